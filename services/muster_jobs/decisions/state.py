@@ -1,0 +1,7 @@
+"""What the job store knows."""
+
+from muster_jobs.decisions.job_state import Jobs
+
+
+class JobStore(Jobs):
+    pass

@@ -1,0 +1,20 @@
+"""What the registry knows."""
+
+from muster.kit.indexes import Timetable
+from muster.kit.retention import Finished, Retention
+from muster.kit.state import State
+from muster.proto.nodes_pb2 import Node, Pulse
+from muster.proto.users_pb2 import Login, User
+
+
+class Registry(State):
+    def __init__(self, retention: Retention) -> None:
+        super().__init__()
+        self.nodes = self.table("nodes", Node)
+        self.ended = Finished(self.nodes, lambda node: node.ended_ms, retention)
+        # One for each living node. After a restart every node starts with a fresh one, and so a whole TTL.
+        self.pulses = self.table("pulses", Pulse, saved=False)
+        self.overdue = Timetable(self.pulses, lambda pulse: pulse.due_ms)
+        self.users = self.table("users", User)
+        # One for each user who is not revoked.
+        self.logins = self.table("logins", Login)

@@ -1,0 +1,95 @@
+"""Merges the calls to a batch endpoint made in one turn of the event loop, and splits those that are too large.
+
+A message costs several times what an item in it does, so this is where the client's speed comes from.
+"""
+
+import asyncio
+from collections.abc import Iterator
+from typing import Any
+
+from muster.client.link import Link
+from muster.errors import Invalid, TooLarge
+from muster.kit import limits
+from muster.kit.schema import Endpoint, first_field
+
+# Far below the limit for a batch, so that the service works on one request while we build the next.
+_MERGED_ITEMS = 128
+
+# A serialised request, its number of items, and where its reply goes.
+_Part = tuple[bytes, int, asyncio.Future[Any]]
+
+
+class Merger:
+    def __init__(self, link: Link, endpoint: Endpoint) -> None:
+        self._link = link
+        self._endpoint = endpoint
+        self._items = first_field(endpoint.request).name
+        self._results = first_field(endpoint.reply).name
+        self._loop = asyncio.get_running_loop()
+        self._parts: list[_Part] = []
+        self._count = self._size = 0
+        self._sending: set[asyncio.Future[Any]] = set()
+
+    def submit(self, request: Any) -> asyncio.Future[Any]:
+        body, count = request.SerializeToString(), len(getattr(request, self._items))
+        if self._count + count > _MERGED_ITEMS or self._size + len(body) > limits.BODY_BYTES:
+            self._flush()
+            if count > limits.BATCH_ITEMS or len(body) > limits.BODY_BYTES:
+                return self._loop.create_task(self._split(request))
+        if not self._parts:
+            self._loop.call_soon(self._flush)
+        reply = self._loop.create_future()
+        self._parts.append((body, count, reply))
+        self._count += count
+        self._size += len(body)
+        return reply
+
+    def _flush(self) -> None:
+        if self._parts:
+            task = self._loop.create_task(self._send(self._parts))
+            self._sending.add(task)
+            task.add_done_callback(self._sending.discard)
+            self._parts, self._count, self._size = [], 0, 0
+
+    async def _send(self, parts: list[_Part]) -> None:
+        try:
+            # Serialised messages, joined, are one message with their lists joined.
+            merged = await self._link.call(self._endpoint, b"".join([part[0] for part in parts]))
+        except Exception as error:
+            if len(parts) > 1 and isinstance(error, Invalid | TooLarge):
+                # Nothing was done, and perhaps only one caller is at fault.
+                await asyncio.gather(*(self._send([part]) for part in parts))
+                return
+            for _body, _count, reply in parts:
+                if not reply.done():
+                    reply.set_exception(error)
+        else:
+            self._share_out(merged, parts)
+
+    def _share_out(self, merged: Any, parts: list[_Part]) -> None:
+        if len(parts) == 1:
+            if not parts[0][2].done():
+                parts[0][2].set_result(merged)
+            return
+        reply_type, name, revision = self._endpoint.reply, self._results, merged.revision
+        results, start = getattr(merged, name)[:], 0
+        for _body, count, reply in parts:
+            if not reply.done():
+                reply.set_result(reply_type(**{name: results[start : start + count]}, revision=revision))
+            start += count
+
+    async def _split(self, request: Any) -> Any:
+        whole = self._endpoint.reply()
+        for body in self._pieces(getattr(request, self._items)[:]):
+            whole.MergeFrom(await self._link.call(self._endpoint, body))
+        return whole
+
+    def _pieces(self, items: list[Any]) -> Iterator[bytes]:
+        for start in range(0, len(items), limits.BATCH_ITEMS):
+            piece = items[start : start + limits.BATCH_ITEMS]
+            body = self._endpoint.request(**{self._items: piece}).SerializeToString()
+            if len(body) <= limits.BODY_BYTES or len(piece) == 1:
+                yield body
+            else:
+                yield from self._pieces(piece[: len(piece) // 2])
+                yield from self._pieces(piece[len(piece) // 2 :])

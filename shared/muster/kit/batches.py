@@ -1,0 +1,68 @@
+"""Turns a decision about one item into a decision about a batch, in which a bad item fails alone."""
+
+from typing import Any
+
+from muster.errors import MusterError
+from muster.kit import limits, rules
+from muster.kit.faults import refusal
+from muster.kit.schema import Endpoint, first_field
+from muster.kit.service import Decision, S
+from muster.kit.state import Draft
+
+# Past this much text, failed items get their code alone, so that the reply fits a message even as JSON.
+_ERROR_TEXT = 96 * limits.KIB
+
+
+def fails_by_item(endpoint: Endpoint) -> bool:
+    return endpoint.batch and "error" in first_field(endpoint.reply).message_type.fields_by_name
+
+
+def checker(endpoint: Endpoint) -> rules.Check:
+    """Return the check for what fails the whole request."""
+    if not fails_by_item(endpoint):
+        return rules.checker(endpoint.request.DESCRIPTOR)
+    items = first_field(endpoint.request)
+    return lambda request: [
+        fault.inside(items.name) for fault in rules.count_faults(items, len(getattr(request, items.name)))
+    ]
+
+
+def for_each_item(endpoint: Endpoint, decide: Decision[S]) -> Decision[S]:
+    items, results = first_field(endpoint.request).name, first_field(endpoint.reply).name
+    reply_type = endpoint.reply
+    if not fails_by_item(endpoint):
+        return lambda state, request, draft: reply_type(
+            **{results: [decide(state, item, draft) for item in getattr(request, items)[:]]}
+        )
+    check = rules.item_checker(first_field(endpoint.request))
+
+    def decide_batch(state: S, request: Any, draft: Draft) -> Any:
+        reply = reply_type()
+        outcomes = getattr(reply, results)
+        error_text = 0
+        for index, item in enumerate(getattr(request, items)[:]):
+            changes, unsaved = len(draft.changes), len(draft.unsaved)
+            try:
+                if faults := check(item):
+                    raise refusal([fault.inside(f"{items}[{index}]") for fault in faults])
+                result = decide(state, item, draft)
+            except MusterError as error:
+                draft.rewind(changes, unsaved)
+                error_text += len(error.message) + len(error.fix) + sum(map(len, error.fields))
+                outcomes.add(error=_describe(error) if error_text < _ERROR_TEXT else _name(error))
+            else:
+                if result is None:
+                    outcomes.add()
+                else:
+                    outcomes.append(result)
+        return reply
+
+    return decide_batch
+
+
+def _describe(error: MusterError) -> dict[str, Any]:
+    return {"code": error.code, "message": error.message, "fix": error.fix, "fields": error.fields}
+
+
+def _name(error: MusterError) -> dict[str, Any]:
+    return {"code": error.code, "message": "too many failures to describe"}

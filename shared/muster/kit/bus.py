@@ -1,0 +1,215 @@
+"""A NATS connection: nats-py's, with its message path replaced.
+
+nats-py connects, authenticates, parses the protocol and reconnects. Delivery and sending are ours, because:
+- one malformed header or subject ends its read loop and leaves the connection deaf, so we pass raw bytes on;
+- it queues messages for a task per subscription and silently drops the overflow, so we call handlers at once;
+- it counts a message without its headers, and the server closes for good on one that is too large;
+- it sends, after a reconnect, requests whose callers gave up long ago, so we drop what cannot be sent now.
+"""
+
+import asyncio
+import logging
+import re
+import ssl
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from itertools import count
+
+import nats.errors
+from nats.aio.client import Client
+
+from muster.context import Context
+from muster.errors import Forbidden, Invalid, MusterError, TooLarge, Unavailable
+from muster.kit import limits
+
+log = logging.getLogger(__name__)
+
+# Subject, reply subject, raw header block and body.
+Handler = Callable[[bytes, bytes, bytes | None, bytes], None]
+Answer = tuple[bytes | None, bytes]
+
+_NO_RESPONDERS = b"NATS/1.0 503"
+# The server's limit of 4 KiB is on the whole control line.
+_SUBJECT_BYTES = 3 * limits.KIB
+# NATS adds a header to a request that crosses accounts.
+_MOST_BYTES = limits.MESSAGE_BYTES - limits.KIB
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+
+
+def header_block(headers: dict[str, str]) -> bytes:
+    """Return headers as NATS carries them. A value cannot break out of its line."""
+    lines = "".join(f"{name}: {_CONTROL.sub(' ', value)}\r\n" for name, value in headers.items())
+    return f"NATS/1.0\r\n{lines}\r\n".encode()
+
+
+class Bus(Client):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context = context
+        self.closed = asyncio.Event()
+        self._loop = asyncio.get_running_loop()
+        self._handlers: dict[int, Handler] = {}
+        self._outbox: list[bytes] = []
+        self._inbox = f"{self.new_inbox()}.".encode()
+        self._numbers = count()
+        # By reply subject: the request's subject, and where its answer goes.
+        self._asked: dict[bytes, tuple[bytes, asyncio.Future[Answer]]] = {}
+        self._last_error: Exception | None = None
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, context: Context, name: str) -> AsyncIterator["Bus"]:
+        """Connect, or fail at once. From then on it reconnects for as long as it takes."""
+        bus = cls(context)
+        try:
+            await bus._start(name)
+            yield bus
+        finally:
+            bus.send_now()
+            if bus._transport is not None:
+                with suppress(OSError, RuntimeError, TimeoutError):
+                    await asyncio.wait_for(bus.close(), 2)
+
+    @property
+    def server_id(self) -> str:
+        return str(self._server_info["server_id"])
+
+    async def listen(self, handlers: dict[str, Handler]) -> list[int]:
+        """Subscribe, and return the subscriptions' ids once the server has them. Handlers must not block."""
+        ids = []
+        for subject, handler in handlers.items():
+            ids.append((await self.subscribe(subject))._id)
+            self._handlers[ids[-1]] = handler
+        # The first flush can overtake the subscriptions. If it fails, the reconnect subscribes again.
+        with suppress(nats.errors.FlushTimeoutError):
+            await self.flush()
+            await self.flush()
+        return ids
+
+    async def ignore(self, ids: list[int]) -> None:
+        """End subscriptions that `listen` made."""
+        for id in ids:
+            del self._handlers[id]
+            with suppress(KeyError, nats.errors.Error):
+                await self._subs[id].unsubscribe()
+
+    def send(self, subject: bytes, body: bytes, headers: bytes = b"", reply_to: bytes = b"") -> None:
+        """Publish at the end of this turn of the event loop, or not at all if there is no connection then."""
+        size = len(headers) + len(body)
+        if size > _MOST_BYTES:
+            raise TooLarge(f"a message of {size:,} bytes is over the limit of 1 MiB", fix="Send less at a time.")
+        if len(subject) > _SUBJECT_BYTES:
+            raise TooLarge(f"a subject of {len(subject):,} bytes is over the limit of 3 KiB", fix="Use a shorter id.")
+        if not self._outbox:
+            self._loop.call_soon(self.send_now)
+        if reply_to:
+            subject = b"%b %b" % (subject, reply_to)
+        if headers:
+            self._outbox.append(b"HPUB %b %d %d\r\n%b%b\r\n" % (subject, len(headers), size, headers, body))
+        else:
+            self._outbox.append(b"PUB %b %d\r\n%b\r\n" % (subject, size, body))
+
+    def send_now(self) -> None:
+        """Write out what `send` has collected."""
+        outbox, self._outbox = self._outbox, []
+        if outbox and self.is_connected and self._transport is not None:
+            # A write to a socket that has just closed fails here; the read loop notices, and reconnects.
+            with suppress(OSError, RuntimeError):
+                self._transport.write(b"".join(outbox))
+
+    async def ask(self, subject: bytes | None, body: bytes = b"", headers: bytes = b"", *, timeout_s: float) -> Answer:
+        """Return a request's answer, or raise `Unavailable`: it may or may not have been done.
+
+        With no subject, the request goes to ourselves, behind everything that the server holds for us.
+        """
+        if not self.is_connected:
+            raise self._why_cut_off()
+        reply_to = b"%b%d" % (self._inbox, next(self._numbers))
+        self.send(subject or reply_to, body, headers, reply_to)
+        answer: asyncio.Future[Answer] = self._loop.create_future()
+        self._asked[reply_to] = subject or reply_to, answer
+        timer = self._loop.call_later(timeout_s, _fail, answer, f"no answer came within {timeout_s:.3g} s")
+        try:
+            return await answer
+        finally:
+            timer.cancel()
+            del self._asked[reply_to]
+
+    def abandon(self, lost: Callable[[bytes], bool], why: str) -> None:
+        """Fail the unanswered requests whose subject passes `lost`, so that their callers need not wait."""
+        for subject, answer in self._asked.values():
+            if lost(subject):
+                _fail(answer, why)
+
+    async def _start(self, name: str) -> None:
+        context = self.context
+        try:
+            tls = ssl.create_default_context(cafile=context.ca) if context.ca else None
+        except OSError as error:
+            raise Invalid(f"cannot read the authority {context.ca}: {error}", fix="Correct the context's ca.") from None
+        try:
+            await self.connect(
+                context.servers,
+                name=name,
+                user=context.user,
+                password=context.password,
+                tls=tls,
+                allow_reconnect=False,
+                max_reconnect_attempts=1,
+                reconnect_time_wait=0,
+                connect_timeout=5,
+                ping_interval=5,
+                max_outstanding_pings=3,
+                error_cb=self._on_error,
+                disconnected_cb=self._on_disconnect,
+                closed_cb=self._on_close,
+            )
+        except (OSError, TimeoutError, ValueError, nats.errors.Error) as error:
+            self._last_error = self._last_error or error
+            raise self._why_cut_off() from None
+        self.options.update(allow_reconnect=True, max_reconnect_attempts=-1, reconnect_time_wait=0.2)
+        self._last_error = None
+        await self.listen({f"{self._inbox.decode()}*": self._on_answer})
+
+    def _why_cut_off(self) -> MusterError:
+        error = self._last_error or self.last_error
+        if "auth" in str(error).lower() and not isinstance(error, OSError):
+            return Forbidden(
+                f"{self.context.url} does not accept the password of {self.context.user}",
+                fix="It may have been revoked. Ask an admin for a new context.",
+            )
+        cause = f" ({error})" if error and str(error) else ""
+        return Unavailable(
+            f"cannot reach the cluster at {self.context.url}{cause}",
+            fix="Check that it runs (`muster up`), and that MUSTER_CONTEXT names the right one.",
+        )
+
+    async def _process_msg(self, sid: int, subject: bytes, reply: bytes, data: bytes, headers: bytes) -> None:
+        try:
+            if handler := self._handlers.get(sid):
+                handler(subject, reply, headers, data)
+            else:
+                await super()._process_msg(sid, subject, reply, data, headers)
+        except Exception as error:
+            log.error("dropped a message on %r: %s", subject[:200], type(error).__name__)
+
+    def _on_answer(self, subject: bytes, _reply_to: bytes, headers: bytes | None, body: bytes) -> None:
+        if (asked := self._asked.get(subject)) and not asked[1].done():
+            if headers and headers.startswith(_NO_RESPONDERS):
+                _fail(asked[1], "its service is not running")
+            else:
+                asked[1].set_result((headers, body))
+
+    async def _on_error(self, error: Exception) -> None:
+        self._last_error = error
+
+    async def _on_disconnect(self) -> None:
+        self.abandon(lambda _subject: True, "the connection to NATS was lost")
+
+    async def _on_close(self) -> None:
+        self.closed.set()
+
+
+def _fail(answer: asyncio.Future[Answer], why: str) -> None:
+    if not answer.done():
+        answer.set_exception(Unavailable(why, fix="Try again; a write may have been done, so use the same request id."))

@@ -1,0 +1,188 @@
+"""Takes each request from the bus to its decision, and the answer back once it is saved."""
+
+import asyncio
+import logging
+import traceback
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass, field
+from functools import partial
+from time import perf_counter_ns
+from typing import Any
+
+from muster.errors import Busy, Forbidden, Internal, MusterError, Unavailable
+from muster.kit import batches, limits, schema
+from muster.kit.call import Call, encode_failure
+from muster.kit.callers import Caller
+from muster.kit.discovery import Stats
+from muster.kit.faults import refusal
+from muster.kit.rules import Check
+from muster.kit.runtime import Runtime
+from muster.kit.service import Decision
+from muster.kit.state import Behind, Freshness
+
+log = logging.getLogger(__name__)
+
+Relay = Callable[[Runtime[Any], Any, Call], Awaitable[Any]]
+
+
+@dataclass(slots=True)
+class Route:
+    endpoint: schema.Endpoint
+    decision: Decision[Any] | None = None
+    relay: Relay | None = None
+    # Its replies hold only what is saved, so they need not wait for the next commit.
+    settled: bool = False
+    stats: Stats = field(default_factory=Stats)
+    check: Check = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.check = batches.checker(self.endpoint)
+        if self.decision and self.endpoint.batch:
+            self.decision = batches.for_each_item(self.endpoint, self.decision)
+
+
+@dataclass(slots=True)
+class _Load:
+    """One caller's unanswered requests."""
+
+    requests: int = 0
+    bytes: int = 0
+
+
+@dataclass(slots=True)
+class _Line:
+    """One caller's requests to one endpoint, which are decided in the order that they came."""
+
+    route: Route
+    caller: Caller
+    load: _Load
+    # Calls that wait for the mirrors to catch up, or behind one that does.
+    held: list[Call] | None = None
+
+
+class Dispatcher:
+    def __init__(self, runtime: Runtime[Any], routes: list[Route]) -> None:
+        self._runtime = runtime
+        self._routes = routes
+        self._lines: dict[bytes, _Line] = {}
+        self._loads: dict[str, _Load] = {}
+        self._unanswered_bytes = 0
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._subscriptions: list[int] = []
+
+    async def start(self) -> None:
+        # Exact subjects, so that no caller's bytes reach the protocol parser in a subject.
+        handlers = {f"rpc.*.{route.endpoint.name}": partial(self._receive, route) for route in self._routes}
+        self._subscriptions = await self._runtime.bus.listen({**handlers})
+
+    async def stop(self) -> None:
+        """Take no more requests, and answer those taken."""
+        await self._runtime.bus.ignore(self._subscriptions)
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._runtime.saved()
+
+    def _receive(self, route: Route, subject: bytes, reply_to: bytes, headers: bytes | None, body: bytes) -> None:
+        started_ns = perf_counter_ns()
+        line = self._lines.get(subject) or self._open_line(route, subject)
+        call = Call(route.endpoint, line.caller, reply_to, len(body))
+        line.load.requests += 1
+        line.load.bytes += call.size
+        self._unanswered_bytes += call.size
+        try:
+            self._admit(line)
+            faults = call.read(subject, headers, body)
+            if (broken_rules := route.check(call.request)) or faults:
+                raise refusal([*faults, *broken_rules])
+        except Exception as error:
+            # These refusals depend on no record, so they need not wait.
+            self._send(line, call, *self._failure(route, error))
+        else:
+            if line.held is not None:
+                line.held.append(call)
+            elif not self._answer(line, call, Freshness.UNCHECKED):
+                line.held = [call]
+                self._spawn(self._catch_up(line))
+        route.stats.requests += 1
+        route.stats.busy_ns += perf_counter_ns() - started_ns
+
+    def _open_line(self, route: Route, subject: bytes) -> _Line:
+        account = subject.split(b".")[1].decode()
+        line = self._lines[subject] = _Line(route, Caller.of_account(account), self._loads.setdefault(account, _Load()))
+        return line
+
+    def _admit(self, line: _Line) -> None:
+        endpoint, caller, load = line.route.endpoint, line.caller, line.load
+        if caller.role not in endpoint.roles:
+            raise Forbidden(f"a {caller.role} may not call {endpoint.name}", fix="Ask an admin.")
+        if load.requests > limits.CALLER_REQUESTS or load.bytes > limits.CALLER_BYTES:
+            raise Busy(f"{caller.user} has too many requests in flight", fix="Wait for some answers, and try again.")
+        if endpoint.writes and (self._unanswered_bytes > limits.UNSAVED_BYTES or self._runtime.archive.overloaded):
+            raise Busy("writes are coming faster than the disk takes them", fix="Try again shortly.")
+
+    def _answer(self, line: _Line, call: Call, freshness: Freshness) -> bool:
+        """Decide a call, or start its relay. Return False if the mirrors must catch up first."""
+        runtime, route = self._runtime, line.route
+        if route.decision is None or runtime.is_repeat(call):
+            self._spawn(self._relay(line, call))
+            return True
+        try:
+            body, headers = runtime.settle(call, route.decision, freshness)[1], b""
+        except Behind:
+            return False
+        except Exception as error:
+            body, headers = self._failure(route, error)
+        runtime.ledger.when_saved(self._send, line, call, body, headers)
+        return True
+
+    async def _relay(self, line: _Line, call: Call) -> None:
+        runtime, route = self._runtime, line.route
+        try:
+            if route.relay is None or runtime.is_repeat(call):
+                reply = await runtime.recall(call)
+            else:
+                reply = await route.relay(runtime, call.request, call)
+            body, headers = call.encode(reply), b""
+        except asyncio.CancelledError:
+            body, headers = encode_failure(Unavailable("the service is stopping", fix="Try again."))
+        except Exception as error:
+            body, headers = self._failure(route, error)
+        if route.settled:
+            self._send(line, call, body, headers)
+        else:
+            runtime.ledger.when_saved(self._send, line, call, body, headers)
+
+    async def _catch_up(self, line: _Line) -> None:
+        while line.held:
+            # Catching up vouches only for the calls that came before it began.
+            count = len(line.held)
+            freshness = await self._runtime.mirrors.catch_up()
+            calls, line.held = line.held[:count], line.held[count:]
+            for call in calls:
+                self._answer(line, call, freshness)
+            while line.held and self._answer(line, line.held[0], Freshness.UNCHECKED):
+                del line.held[0]
+        line.held = None
+
+    def _failure(self, route: Route, error: Exception) -> tuple[bytes, bytes]:
+        if not isinstance(error, MusterError):
+            # Without the exception's text, which may quote a private field.
+            trace = "".join(traceback.format_tb(error.__traceback__))
+            log.error("%s failed with %s\n%s", route.endpoint.name, type(error).__name__, trace)
+            error = Internal(f"{route.endpoint.name} failed because of a bug", fix="Report it with the service's log.")
+        route.stats.errors += 1
+        route.stats.last_error = error.code
+        return encode_failure(error)
+
+    def _send(self, line: _Line, call: Call, body: bytes, headers: bytes) -> None:
+        line.load.requests -= 1
+        line.load.bytes -= call.size
+        self._unanswered_bytes -= call.size
+        if call.reply_to:
+            self._runtime.bus.send(call.reply_to, body, headers)
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)

@@ -1,0 +1,87 @@
+"""Request ids: the first answer to a write is saved in its commit, and given again to each repeat."""
+
+from collections import deque
+from hashlib import blake2b
+from typing import NamedTuple
+
+from muster.errors import Conflict, Unavailable
+from muster.kit import limits
+from muster.kit.store import Store
+from muster.proto import store_pb2
+
+_ROWS_AT_A_TIME = 2000
+
+
+class Receipt(NamedTuple):
+    key: bytes
+    request: bytes
+    reply: bytes
+
+
+def digest(data: bytes) -> bytes:
+    return blake2b(data, digest_size=16).digest()
+
+
+def pack_receipts(receipts: list[Receipt]) -> bytes:
+    if not receipts:
+        return b""
+    keys, requests, replies = zip(*receipts, strict=True)
+    return store_pb2.Receipts(keys=keys, requests=requests, replies=replies).SerializeToString()
+
+
+class Receipts:
+    """Which request ids have been answered. Only keys are in memory: repeats are rare, and replies can be large."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        # The serial of the row that holds each key.
+        self.serials: dict[bytes, int] = {}
+        self.last_serial = 0
+        self._rows: deque[tuple[int, int, list[bytes]]] = deque()
+        self._trimmed = 0
+        self._expired = 0
+
+    async def load(self, now_ms: int) -> None:
+        while rows := await self._store.receipts_from(self.last_serial + 1, _ROWS_AT_A_TIME):
+            if not self.last_serial:
+                self._trimmed = self._expired = rows[0][0] - 1
+            for serial, at_ms, blob in rows:
+                keys = store_pb2.Receipts.FromString(blob).keys[:]
+                self.serials.update(dict.fromkeys(keys, serial))
+                self.saved(serial, at_ms, keys)
+        self.expire(now_ms)
+
+    def saved(self, serial: int, at_ms: int, keys: list[bytes]) -> None:
+        self.last_serial = serial
+        self._rows.append((serial, at_ms, keys))
+        self.expire(at_ms)
+
+    def expire(self, now_ms: int) -> None:
+        while self._rows:
+            serial, at_ms, keys = self._rows[0]
+            if now_ms - at_ms <= limits.RECEIPT_MS and len(self.serials) - len(keys) < limits.RECEIPT_COUNT:
+                return
+            self._rows.popleft()
+            self._expired = serial
+            for key in keys:
+                if self.serials.get(key) == serial:
+                    del self.serials[key]
+
+    async def trim(self) -> None:
+        """Delete the rows that have expired."""
+        while self._trimmed < self._expired:
+            self._trimmed = min(self._expired, self._trimmed + _ROWS_AT_A_TIME)
+            await self._store.trim_receipts(self._trimmed)
+
+    async def recall(self, key: bytes, request: bytes) -> bytes:
+        """Return the first reply for a key whose commit is saved."""
+        for _serial, _at_ms, blob in await self._store.receipts_from(self.serials.get(key, 0), 1):
+            row = store_pb2.Receipts.FromString(blob)
+            for found in map(Receipt, row.keys, row.requests, row.replies):
+                if found.key == key and found.request == request:
+                    return found.reply
+                if found.key == key:
+                    raise Conflict(
+                        "this request id was used before, with another body", fix="Use a new id for a new request."
+                    )
+        raise Unavailable("this request id expired just now", fix="Send it again, and it counts as new.")
