@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
-from typing import Any, ClassVar, Generic, TypeVar
+from functools import partial
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from google.protobuf.message import Message
 
@@ -13,6 +14,7 @@ from muster.client.merging import Merger
 from muster.errors import Busy, TooOld, Unavailable
 from muster.kit import schema
 
+T = TypeVar("T")
 Record = TypeVar("Record", bound=Message)
 Event = TypeVar("Event", bound=Message)
 Reply = TypeVar("Reply", bound=Message)
@@ -21,6 +23,13 @@ _Send = Callable[[dict[str, Any], str], Awaitable[Any]]
 
 _POLL_MS = 20_000
 _PAUSE_S = 0.2
+
+
+class Listing(NamedTuple, Generic[Record]):
+    """A collection's records by id, exactly as they stood at one revision."""
+
+    records: dict[str, Record]
+    revision: int
 
 
 class Calls:
@@ -61,8 +70,8 @@ class WatchedCalls(Calls, Generic[Record, Event]):
             for record in _records(page):
                 yield record
 
-    async def snapshot(self, **filters: Any) -> tuple[dict[str, Record], int]:
-        """Return the records by id, exactly as they stood at one revision, and that revision."""
+    async def snapshot(self, **filters: Any) -> Listing[Record]:
+        """Return all records as of one revision."""
         while True:
             records: dict[str, Record] = {}
             async for page in self._pages(filters):
@@ -78,23 +87,26 @@ class WatchedCalls(Calls, Generic[Record, Event]):
                         else:
                             records[id] = record
                     revision = reply.revision
-                return records, revision
+                return Listing(records, revision)
 
     async def events(self, after_revision: int | None = None, **filters: Any) -> AsyncIterator[Event]:
         """Yield each event after a revision (by default, from now), through any outage. Raises `TooOld`."""
         while True:
-            try:
-                # Without a revision to resume from, a long poll that is sent again would skip events.
-                wait_ms = 0 if after_revision is None else _POLL_MS
-                reply = await self._watch(filters, after_revision=after_revision, wait_ms=wait_ms)
-            except (Busy, Unavailable):
-                if self._link.bus.is_closed:
-                    raise
-                await asyncio.sleep(_PAUSE_S)
-                continue
+            # Without a revision to resume from, a long poll that is sent again would skip events.
+            wait_ms = 0 if after_revision is None else _POLL_MS
+            reply = await self._patiently(partial(self._watch, filters, after_revision=after_revision, wait_ms=wait_ms))
             for event in reply.events:
                 yield event
             after_revision = reply.revision
+
+    async def follow(self, **filters: Any) -> AsyncIterator[Listing[Record] | Event]:
+        """Yield a `Listing`, then each later event. If events were lost to retention, a new `Listing` replaces all."""
+        while True:
+            listing = await self._patiently(partial(self.snapshot, **filters))
+            yield listing
+            with suppress(TooOld):
+                async for event in self.events(listing.revision, **filters):
+                    yield event
 
     def id_of(self, record: Record) -> str:
         """Return the id by which events name a record: its first field."""
@@ -103,6 +115,15 @@ class WatchedCalls(Calls, Generic[Record, Event]):
     def outcome(self, event: Any) -> tuple[str, Record | None]:
         """Return an event's id, and the record that it leaves there, if any."""
         return event.id, None if event.kind == "removed" else getattr(event, self._collection.singular)
+
+    async def _patiently(self, call: Callable[[], Awaitable[T]]) -> T:
+        while True:
+            try:
+                return await call()
+            except (Busy, Unavailable):
+                if self._link.bus.is_closed:
+                    raise
+                await asyncio.sleep(_PAUSE_S)
 
     async def _pages(self, filters: dict[str, Any]) -> AsyncIterator[Any]:
         token = ""

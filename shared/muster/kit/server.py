@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from muster.client import Cluster, connect_when_up
+from muster.client.background import in_background
 from muster.context import Context
 from muster.errors import Unavailable
 from muster.kit import schema
@@ -61,7 +62,7 @@ async def running(service: Service[S], folder: Path, retention: Retention) -> As
                 runtime.propose(service.on_start)
             routes = [_route(service, feed, endpoint) for found in collections for endpoint in found.endpoints.values()]
             dispatcher = Dispatcher(runtime, routes)
-            async with _in_background(_duties(service, runtime)):
+            async with in_background(*_duties(service, runtime)):
                 await dispatcher.start()
                 await Discovery(cluster.bus, service.name, {r.endpoint.subject: r.stats for r in routes}).start()
                 cluster.bus.send(schema.STARTED.encode(), service.name.encode())
@@ -94,23 +95,6 @@ def _duties(service: Service[S], runtime: Runtime[S]) -> list[Callable[[], Await
         *(partial(_repeat, runtime, chore) for chore in service.chores),
         *(partial(task, runtime) for task in service.tasks),
     ]
-
-
-@asynccontextmanager
-async def _in_background(duties: list[Callable[[], Awaitable[None]]]) -> AsyncIterator[None]:
-    """Run duties beside the block. The first to fail ends all, and its error is raised as it is."""
-
-    async def do(duty: Callable[[], Awaitable[None]]) -> None:
-        await duty()
-
-    try:
-        async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(do(duty)) for duty in duties]
-            yield
-            for task in tasks:
-                task.cancel()
-    except ExceptionGroup as failures:
-        raise failures.exceptions[0] from None
 
 
 async def _repeat(runtime: Runtime[Any], chore: Chore[Any]) -> None:

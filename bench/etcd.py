@@ -1,0 +1,52 @@
+"""A real etcd with its default durability, driven over gRPC."""
+
+import os
+import shutil
+import subprocess
+from contextlib import asynccontextmanager
+
+import grpc
+
+from tests.support.lab import free_port
+
+messages = grpc.protos("bench/etcd.proto")
+
+
+class Etcd:
+    def __init__(self, channel, process):
+        self.process = process
+        self.put = channel.unary_unary("/etcdserverpb.KV/Put", *_codec("Put"))
+        self.range = channel.unary_unary("/etcdserverpb.KV/Range", *_codec("Range"))
+        self.txn = channel.unary_unary("/etcdserverpb.KV/Txn", *_codec("Txn"))
+        self.watch = channel.stream_stream("/etcdserverpb.Watch/Watch", *_codec("Watch"))
+
+
+def _codec(call):
+    return getattr(messages, f"{call}Request").SerializeToString, getattr(messages, f"{call}Response").FromString
+
+
+def _program():
+    return os.environ.get("ETCD") or shutil.which("etcd")
+
+
+@asynccontextmanager
+async def running(folder):
+    clients, peers = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
+    options = {
+        "data-dir": folder,
+        "listen-client-urls": clients,
+        "advertise-client-urls": clients,
+        "listen-peer-urls": peers,
+        "initial-advertise-peer-urls": peers,
+        "initial-cluster": f"default={peers}",
+        "log-level": "fatal",
+    }
+    process = subprocess.Popen([_program(), *(f"--{name}={value}" for name, value in options.items())])
+    try:
+        async with grpc.aio.insecure_channel(clients.removeprefix("http://")) as channel:
+            etcd = Etcd(channel, process)
+            await etcd.put(messages.PutRequest(key=b"ready"), wait_for_ready=True, timeout=30)
+            yield etcd
+    finally:
+        process.kill()
+        process.wait()
