@@ -40,7 +40,10 @@ class Publisher:
 
 def _event_writer(collection: schema.Collection) -> Callable[[int, str, str, bytes, bytes], Any]:
     parse, singular = collection.event.FromString, collection.singular
-    to_dict, is_private = json_out.writer(collection.event.DESCRIPTOR), holds_private(collection.event.DESCRIPTOR)
+    to_dict, is_private = (
+        json_out.writer(collection.event.DESCRIPTOR),
+        holds_private(collection.event.DESCRIPTOR, published=True),
+    )
 
     def write(revision: int, id: str, kind: str, record: bytes, detail: bytes) -> Any:
         event = parse(detail)

@@ -1,7 +1,8 @@
 """Clears the fields that the schema marks PRIVATE, for all but their owner, admins and the nodes that run them.
 
 The nearest enclosing message with an OWNER or RUNNER field says who may read; with none, only admins may.
-Each message that lost something, and has a `redacted` field, says so there.
+SCOPED fields are cleared from published events alone. Each message that lost something, and has a `redacted`
+field, says so there.
 """
 
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from muster.kit.callers import NODE, Caller
+from muster.kit.callers import ANYONE, NODE, Caller
 from muster.kit.schema import Descriptor, FieldDescriptor, is_map, option
 from muster.proto import options_pb2
 
@@ -27,17 +28,17 @@ class _Marks:
 
 def redact(message: Message, caller: Caller) -> None:
     """Clear, in place, what this caller may not read."""
-    if not caller.is_admin and holds_private(message.DESCRIPTOR):
+    if not caller.is_admin and holds_private(message.DESCRIPTOR, published=caller is ANYONE):
         _redact(message, caller, may_read=False)
 
 
 @cache
-def holds_private(descriptor: Descriptor) -> bool:
+def holds_private(descriptor: Descriptor, *, published: bool) -> bool:
     """Return whether a private field can be reached from this type, which may be recursive."""
     seen, waiting = {descriptor}, [descriptor]
     while waiting:
         for field in waiting.pop().fields:
-            if option(field, options_pb2.privacy) == options_pb2.PRIVATE:
+            if option(field, options_pb2.privacy) in _withheld(published):
                 return True
             if field.message_type and field.message_type not in seen:
                 seen.add(field.message_type)
@@ -45,23 +46,28 @@ def holds_private(descriptor: Descriptor) -> bool:
     return False
 
 
-@cache
-def _marks(descriptor: Descriptor) -> _Marks:
-    def marked(privacy: int) -> list[str]:
-        return [field.name for field in descriptor.fields if option(field, options_pb2.privacy) == privacy]
+def _withheld(published: bool) -> tuple[int, ...]:
+    return (options_pb2.PRIVATE, options_pb2.SCOPED) if published else (options_pb2.PRIVATE,)
 
+
+@cache
+def _marks(descriptor: Descriptor, published: bool) -> _Marks:
+    def marked(*privacies: int) -> list[str]:
+        return [field.name for field in descriptor.fields if option(field, options_pb2.privacy) in privacies]
+
+    messages = (field for field in descriptor.fields if field.message_type)
     return _Marks(
-        private=marked(options_pb2.PRIVATE),
+        private=marked(*_withheld(published)),
         owners=marked(options_pb2.OWNER),
         runners=marked(options_pb2.RUNNER),
-        children=[field for field in descriptor.fields if field.message_type and holds_private(field.message_type)],
+        children=[field for field in messages if holds_private(field.message_type, published=published)],
         flagged="redacted" in descriptor.fields_by_name,
     )
 
 
 def _redact(message: Any, caller: Caller, *, may_read: bool) -> bool:
     """Return whether anything was withheld."""
-    marks = _marks(message.DESCRIPTOR)
+    marks = _marks(message.DESCRIPTOR, caller is ANYONE)
     if marks.owners or marks.runners:
         may_read = _names(message, marks.owners, caller.user) or (
             caller.role == NODE and _names(message, marks.runners, caller.name)

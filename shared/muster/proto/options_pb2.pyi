@@ -20,6 +20,7 @@ class Privacy(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     PRIVATE: _ClassVar[Privacy]
     OWNER: _ClassVar[Privacy]
     RUNNER: _ClassVar[Privacy]
+    SCOPED: _ClassVar[Privacy]
 ADMINS: Audience
 MEMBERS: Audience
 NODES: Audience
@@ -29,6 +30,7 @@ PUBLIC: Privacy
 PRIVATE: Privacy
 OWNER: Privacy
 RUNNER: Privacy
+SCOPED: Privacy
 SERVED_BY_FIELD_NUMBER: _ClassVar[int]
 served_by: _descriptor.FieldDescriptor
 BULK_FIELD_NUMBER: _ClassVar[int]
