@@ -4,14 +4,14 @@ from muster.errors import AlreadyExists
 from muster.kit.state import Draft
 from muster.proto.common_pb2 import IdRequest
 from muster.proto.jobs_pb2 import AddJobRequest, Job, JobReply
+from muster.runs import CANCELLED
+from muster_jobs.decisions import work
 from muster_jobs.decisions.job_state import Jobs
 
 
 def add(state: Jobs, request: AddJobRequest, draft: Draft) -> JobReply:
-    id = request.id or draft.new_id()
-    if id in state.jobs:
-        raise AlreadyExists(f"job {id!r} already exists", fix="Use another id, or leave it out to have one made.")
-    job = Job(id=id, user=draft.caller.user, state=Job.RUNNING, added_ms=draft.now_ms, payload=request.payload)
+    job = new_job(state, request.id, draft)
+    job.state, job.payload = Job.RUNNING, request.payload
     draft.put(state.jobs, job)
     return JobReply(job=job)
 
@@ -19,10 +19,11 @@ def add(state: Jobs, request: AddJobRequest, draft: Draft) -> JobReply:
 def finish(state: Jobs, request: IdRequest, draft: Draft) -> JobReply:
     job = state.jobs.require(request.id)
     draft.caller.require_owner(job.user, f"job {job.id!r}")
-    if job.state != Job.FINISHED:
-        job.state, job.finished_ms = Job.FINISHED, draft.now_ms
-        draft.put(state.jobs, job, "finished")
-    return JobReply(job=job)
+    if job.work_id:
+        work.stop(state, job.work_id, CANCELLED, draft, f"{draft.caller.user} cancelled it")
+    elif job.state != Job.FINISHED:
+        mark_finished(state, job, draft)
+    return JobReply(job=draft.get(state.jobs, job.id))
 
 
 def get(state: Jobs, request: IdRequest, _draft: Draft) -> JobReply:
@@ -31,3 +32,14 @@ def get(state: Jobs, request: IdRequest, _draft: Draft) -> JobReply:
 
 def forget_finished(state: Jobs, draft: Draft) -> None:
     state.finished_jobs.expire(draft)
+
+
+def new_job(state: Jobs, id: str, draft: Draft) -> Job:
+    if id in state.jobs:
+        raise AlreadyExists(f"job {id!r} already exists", fix="Use another id, or leave it out to have one made.")
+    return Job(id=id or draft.new_id(), user=draft.caller.user, added_ms=draft.now_ms)
+
+
+def mark_finished(state: Jobs, job: Job, draft: Draft) -> None:
+    job.state, job.finished_ms = Job.FINISHED, draft.now_ms
+    draft.put(state.jobs, job, "finished")

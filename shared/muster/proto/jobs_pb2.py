@@ -22,21 +22,41 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from muster.proto import agent_pb2 as muster_dot_proto_dot_agent__pb2
 from muster.proto import common_pb2 as muster_dot_proto_dot_common__pb2
 from muster.proto import options_pb2 as muster_dot_proto_dot_options__pb2
+from muster.proto import runs_pb2 as muster_dot_proto_dot_runs__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17muster/proto/jobs.proto\x12\tmuster.v1\x1a\x19muster/proto/common.proto\x1a\x1amuster/proto/options.proto\"\xd5\x01\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\x04user\x18\x02 \x01(\tB\x04\x90\xb5\x18\x02\x12#\n\x05state\x18\x03 \x01(\x0e\x32\x14.muster.v1.Job.State\x12\x10\n\x08\x61\x64\x64\x65\x64_ms\x18\x04 \x01(\x03\x12\x13\n\x0b\x66inished_ms\x18\x05 \x01(\x03\x12\x15\n\x07payload\x18\x06 \x01(\x0c\x42\x04\x90\xb5\x18\x01\x12\x10\n\x08redacted\x18\x07 \x01(\x08\"9\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0b\n\x07RUNNING\x10\x01\x12\x0c\n\x08\x46INISHED\x10\x02\"4\n\rAddJobRequest\x12\x12\n\x02id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x0f\n\x07payload\x18\x02 \x01(\x0c\"9\n\x08JobReply\x12\x1b\n\x03job\x18\x01 \x01(\x0b\x32\x0e.muster.v1.Job\x12\x10\n\x08revision\x18\x02 \x01(\x04\"\x8c\x01\n\x0fListJobsRequest\x12\x1a\n\tpage_size\x18\x01 \x01(\rB\x07\x8a\xb5\x18\x03(\xe8\x07\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x16\n\x06prefix\x18\x03 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x0c\n\x04user\x18\x04 \x01(\t\x12#\n\x05state\x18\x05 \x01(\x0e\x32\x14.muster.v1.Job.State\"R\n\x07JobPage\x12\x1c\n\x04jobs\x18\x01 \x03(\x0b\x32\x0e.muster.v1.Job\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x04\"S\n\x08JobEvent\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x1b\n\x03job\x18\x04 \x01(\x0b\x32\x0e.muster.v1.Job\"B\n\tJobEvents\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.muster.v1.JobEvent\x12\x10\n\x08revision\x18\x02 \x01(\x04\x32\xc3\x02\n\x04Jobs\x12>\n\x03\x41\x64\x64\x12\x18.muster.v1.AddJobRequest\x1a\x13.muster.v1.JobReply\"\x08\x88\xb5\x18\x01\x90\xb5\x18\x01\x12=\n\x06\x46inish\x12\x14.muster.v1.IdRequest\x1a\x13.muster.v1.JobReply\"\x08\x88\xb5\x18\x01\x90\xb5\x18\x01\x12\x36\n\x03Get\x12\x14.muster.v1.IdRequest\x1a\x13.muster.v1.JobReply\"\x04\x88\xb5\x18\x04\x12<\n\x04List\x12\x1a.muster.v1.ListJobsRequest\x1a\x12.muster.v1.JobPage\"\x04\x88\xb5\x18\x04\x12<\n\x05Watch\x12\x17.muster.v1.WatchRequest\x1a\x14.muster.v1.JobEvents\"\x04\x88\xb5\x18\x04\x1a\x08\x8a\xb5\x18\x04jobsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17muster/proto/jobs.proto\x12\tmuster.v1\x1a\x18muster/proto/agent.proto\x1a\x19muster/proto/common.proto\x1a\x1amuster/proto/options.proto\x1a\x17muster/proto/runs.proto\"\xbc\x04\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\x04user\x18\x02 \x01(\tB\x04\x90\xb5\x18\x02\x12#\n\x05state\x18\x03 \x01(\x0e\x32\x14.muster.v1.Job.State\x12\x10\n\x08\x61\x64\x64\x65\x64_ms\x18\x04 \x01(\x03\x12\x13\n\x0b\x66inished_ms\x18\x05 \x01(\x03\x12\x15\n\x07payload\x18\x06 \x01(\x0c\x42\x04\x90\xb5\x18\x01\x12\x10\n\x08redacted\x18\x07 \x01(\x08\x12)\n\x07\x63ommand\x18\x08 \x01(\x0b\x32\x12.muster.v1.ProcessB\x04\x90\xb5\x18\x01\x12\x0f\n\x07\x62ooking\x18\t \x01(\t\x12\x30\n\tresources\x18\n \x03(\x0b\x32\x1d.muster.v1.Job.ResourcesEntry\x12\x0e\n\x06reason\x18\x0b \x01(\t\x12\x15\n\x07node_id\x18\x0c \x01(\tB\x04\x90\xb5\x18\x03\x12\x0f\n\x07\x64\x65vices\x18\r \x03(\t\x12\x12\n\nstarted_ms\x18\x0e \x01(\x03\x12\x0e\n\x06\x65nd_ms\x18\x0f \x01(\x03\x12\x0b\n\x03pid\x18\x10 \x01(\r\x12#\n\x07outcome\x18\x11 \x01(\x0b\x32\x12.muster.v1.Outcome\x12\x0f\n\x07work_id\x18\x12 \x01(\t\x1a\x30\n\x0eResourcesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"a\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0b\n\x07RUNNING\x10\x01\x12\x0c\n\x08\x46INISHED\x10\x02\x12\x0b\n\x07WAITING\x10\x03\x12\x0c\n\x08STOPPING\x10\x04\x12\x0b\n\x07UNKNOWN\x10\x05\"\x84\x02\n\x10SubmitJobRequest\x12\x12\n\x02id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12+\n\x07\x63ommand\x18\x02 \x01(\x0b\x32\x12.muster.v1.ProcessB\x06\x8a\xb5\x18\x02\x08\x01\x12\x17\n\x07\x62ooking\x18\x03 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12G\n\tresources\x18\x04 \x03(\x0b\x32*.muster.v1.SubmitJobRequest.ResourcesEntryB\x08\x8a\xb5\x18\x04(@@\x01\x12\x1b\n\x0b\x64uration_ms\x18\x05 \x01(\x03\x42\x06\x8a\xb5\x18\x02\x18\x00\x1a\x30\n\x0eResourcesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"4\n\rAddJobRequest\x12\x12\n\x02id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x0f\n\x07payload\x18\x02 \x01(\x0c\"9\n\x08JobReply\x12\x1b\n\x03job\x18\x01 \x01(\x0b\x32\x0e.muster.v1.Job\x12\x10\n\x08revision\x18\x02 \x01(\x04\"\x8c\x01\n\x0fListJobsRequest\x12\x1a\n\tpage_size\x18\x01 \x01(\rB\x07\x8a\xb5\x18\x03(\xe8\x07\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x16\n\x06prefix\x18\x03 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x0c\n\x04user\x18\x04 \x01(\t\x12#\n\x05state\x18\x05 \x01(\x0e\x32\x14.muster.v1.Job.State\"R\n\x07JobPage\x12\x1c\n\x04jobs\x18\x01 \x03(\x0b\x32\x0e.muster.v1.Job\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x04\"S\n\x08JobEvent\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x1b\n\x03job\x18\x04 \x01(\x0b\x32\x0e.muster.v1.Job\"B\n\tJobEvents\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.muster.v1.JobEvent\x12\x10\n\x08revision\x18\x02 \x01(\x04\x32\xd3\x03\n\x04Jobs\x12>\n\x03\x41\x64\x64\x12\x18.muster.v1.AddJobRequest\x1a\x13.muster.v1.JobReply\"\x08\x88\xb5\x18\x01\x90\xb5\x18\x01\x12\x44\n\x06Submit\x12\x1b.muster.v1.SubmitJobRequest\x1a\x13.muster.v1.JobReply\"\x08\x88\xb5\x18\x01\x90\xb5\x18\x01\x12=\n\x06\x46inish\x12\x14.muster.v1.IdRequest\x1a\x13.muster.v1.JobReply\"\x08\x88\xb5\x18\x01\x90\xb5\x18\x01\x12\x36\n\x03Get\x12\x14.muster.v1.IdRequest\x1a\x13.muster.v1.JobReply\"\x04\x88\xb5\x18\x04\x12H\n\nReadOutput\x12\x1c.muster.v1.ReadOutputRequest\x1a\x16.muster.v1.OutputRange\"\x04\x88\xb5\x18\x01\x12<\n\x04List\x12\x1a.muster.v1.ListJobsRequest\x1a\x12.muster.v1.JobPage\"\x04\x88\xb5\x18\x04\x12<\n\x05Watch\x12\x17.muster.v1.WatchRequest\x1a\x14.muster.v1.JobEvents\"\x04\x88\xb5\x18\x04\x1a\x08\x8a\xb5\x18\x04jobsb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'muster.proto.jobs_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_JOB_RESOURCESENTRY']._loaded_options = None
+  _globals['_JOB_RESOURCESENTRY']._serialized_options = b'8\001'
   _globals['_JOB'].fields_by_name['user']._loaded_options = None
   _globals['_JOB'].fields_by_name['user']._serialized_options = b'\220\265\030\002'
   _globals['_JOB'].fields_by_name['payload']._loaded_options = None
   _globals['_JOB'].fields_by_name['payload']._serialized_options = b'\220\265\030\001'
+  _globals['_JOB'].fields_by_name['command']._loaded_options = None
+  _globals['_JOB'].fields_by_name['command']._serialized_options = b'\220\265\030\001'
+  _globals['_JOB'].fields_by_name['node_id']._loaded_options = None
+  _globals['_JOB'].fields_by_name['node_id']._serialized_options = b'\220\265\030\003'
+  _globals['_SUBMITJOBREQUEST_RESOURCESENTRY']._loaded_options = None
+  _globals['_SUBMITJOBREQUEST_RESOURCESENTRY']._serialized_options = b'8\001'
+  _globals['_SUBMITJOBREQUEST'].fields_by_name['id']._loaded_options = None
+  _globals['_SUBMITJOBREQUEST'].fields_by_name['id']._serialized_options = b'\212\265\030\002\020\001'
+  _globals['_SUBMITJOBREQUEST'].fields_by_name['command']._loaded_options = None
+  _globals['_SUBMITJOBREQUEST'].fields_by_name['command']._serialized_options = b'\212\265\030\002\010\001'
+  _globals['_SUBMITJOBREQUEST'].fields_by_name['booking']._loaded_options = None
+  _globals['_SUBMITJOBREQUEST'].fields_by_name['booking']._serialized_options = b'\212\265\030\002\020\001'
+  _globals['_SUBMITJOBREQUEST'].fields_by_name['resources']._loaded_options = None
+  _globals['_SUBMITJOBREQUEST'].fields_by_name['resources']._serialized_options = b'\212\265\030\004(@@\001'
+  _globals['_SUBMITJOBREQUEST'].fields_by_name['duration_ms']._loaded_options = None
+  _globals['_SUBMITJOBREQUEST'].fields_by_name['duration_ms']._serialized_options = b'\212\265\030\002\030\000'
   _globals['_ADDJOBREQUEST'].fields_by_name['id']._loaded_options = None
   _globals['_ADDJOBREQUEST'].fields_by_name['id']._serialized_options = b'\212\265\030\002\020\001'
   _globals['_LISTJOBSREQUEST'].fields_by_name['page_size']._loaded_options = None
@@ -47,30 +67,40 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_JOBS']._serialized_options = b'\212\265\030\004jobs'
   _globals['_JOBS'].methods_by_name['Add']._loaded_options = None
   _globals['_JOBS'].methods_by_name['Add']._serialized_options = b'\210\265\030\001\220\265\030\001'
+  _globals['_JOBS'].methods_by_name['Submit']._loaded_options = None
+  _globals['_JOBS'].methods_by_name['Submit']._serialized_options = b'\210\265\030\001\220\265\030\001'
   _globals['_JOBS'].methods_by_name['Finish']._loaded_options = None
   _globals['_JOBS'].methods_by_name['Finish']._serialized_options = b'\210\265\030\001\220\265\030\001'
   _globals['_JOBS'].methods_by_name['Get']._loaded_options = None
   _globals['_JOBS'].methods_by_name['Get']._serialized_options = b'\210\265\030\004'
+  _globals['_JOBS'].methods_by_name['ReadOutput']._loaded_options = None
+  _globals['_JOBS'].methods_by_name['ReadOutput']._serialized_options = b'\210\265\030\001'
   _globals['_JOBS'].methods_by_name['List']._loaded_options = None
   _globals['_JOBS'].methods_by_name['List']._serialized_options = b'\210\265\030\004'
   _globals['_JOBS'].methods_by_name['Watch']._loaded_options = None
   _globals['_JOBS'].methods_by_name['Watch']._serialized_options = b'\210\265\030\004'
-  _globals['_JOB']._serialized_start=94
-  _globals['_JOB']._serialized_end=307
-  _globals['_JOB_STATE']._serialized_start=250
-  _globals['_JOB_STATE']._serialized_end=307
-  _globals['_ADDJOBREQUEST']._serialized_start=309
-  _globals['_ADDJOBREQUEST']._serialized_end=361
-  _globals['_JOBREPLY']._serialized_start=363
-  _globals['_JOBREPLY']._serialized_end=420
-  _globals['_LISTJOBSREQUEST']._serialized_start=423
-  _globals['_LISTJOBSREQUEST']._serialized_end=563
-  _globals['_JOBPAGE']._serialized_start=565
-  _globals['_JOBPAGE']._serialized_end=647
-  _globals['_JOBEVENT']._serialized_start=649
-  _globals['_JOBEVENT']._serialized_end=732
-  _globals['_JOBEVENTS']._serialized_start=734
-  _globals['_JOBEVENTS']._serialized_end=800
-  _globals['_JOBS']._serialized_start=803
-  _globals['_JOBS']._serialized_end=1126
+  _globals['_JOB']._serialized_start=145
+  _globals['_JOB']._serialized_end=717
+  _globals['_JOB_RESOURCESENTRY']._serialized_start=570
+  _globals['_JOB_RESOURCESENTRY']._serialized_end=618
+  _globals['_JOB_STATE']._serialized_start=620
+  _globals['_JOB_STATE']._serialized_end=717
+  _globals['_SUBMITJOBREQUEST']._serialized_start=720
+  _globals['_SUBMITJOBREQUEST']._serialized_end=980
+  _globals['_SUBMITJOBREQUEST_RESOURCESENTRY']._serialized_start=570
+  _globals['_SUBMITJOBREQUEST_RESOURCESENTRY']._serialized_end=618
+  _globals['_ADDJOBREQUEST']._serialized_start=982
+  _globals['_ADDJOBREQUEST']._serialized_end=1034
+  _globals['_JOBREPLY']._serialized_start=1036
+  _globals['_JOBREPLY']._serialized_end=1093
+  _globals['_LISTJOBSREQUEST']._serialized_start=1096
+  _globals['_LISTJOBSREQUEST']._serialized_end=1236
+  _globals['_JOBPAGE']._serialized_start=1238
+  _globals['_JOBPAGE']._serialized_end=1320
+  _globals['_JOBEVENT']._serialized_start=1322
+  _globals['_JOBEVENT']._serialized_end=1405
+  _globals['_JOBEVENTS']._serialized_start=1407
+  _globals['_JOBEVENTS']._serialized_end=1473
+  _globals['_JOBS']._serialized_start=1476
+  _globals['_JOBS']._serialized_end=1943
 # @@protoc_insertion_point(module_scope)

@@ -1,5 +1,7 @@
+from muster.proto import agent_pb2 as _agent_pb2
 from muster.proto import common_pb2 as _common_pb2
 from muster.proto import options_pb2 as _options_pb2
+from muster.proto import runs_pb2 as _runs_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -10,15 +12,28 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Job(_message.Message):
-    __slots__ = ("id", "user", "state", "added_ms", "finished_ms", "payload", "redacted")
+    __slots__ = ("id", "user", "state", "added_ms", "finished_ms", "payload", "redacted", "command", "booking", "resources", "reason", "node_id", "devices", "started_ms", "end_ms", "pid", "outcome", "work_id")
     class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATE_UNSPECIFIED: _ClassVar[Job.State]
         RUNNING: _ClassVar[Job.State]
         FINISHED: _ClassVar[Job.State]
+        WAITING: _ClassVar[Job.State]
+        STOPPING: _ClassVar[Job.State]
+        UNKNOWN: _ClassVar[Job.State]
     STATE_UNSPECIFIED: Job.State
     RUNNING: Job.State
     FINISHED: Job.State
+    WAITING: Job.State
+    STOPPING: Job.State
+    UNKNOWN: Job.State
+    class ResourcesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     ID_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
@@ -26,6 +41,17 @@ class Job(_message.Message):
     FINISHED_MS_FIELD_NUMBER: _ClassVar[int]
     PAYLOAD_FIELD_NUMBER: _ClassVar[int]
     REDACTED_FIELD_NUMBER: _ClassVar[int]
+    COMMAND_FIELD_NUMBER: _ClassVar[int]
+    BOOKING_FIELD_NUMBER: _ClassVar[int]
+    RESOURCES_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    NODE_ID_FIELD_NUMBER: _ClassVar[int]
+    DEVICES_FIELD_NUMBER: _ClassVar[int]
+    STARTED_MS_FIELD_NUMBER: _ClassVar[int]
+    END_MS_FIELD_NUMBER: _ClassVar[int]
+    PID_FIELD_NUMBER: _ClassVar[int]
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    WORK_ID_FIELD_NUMBER: _ClassVar[int]
     id: str
     user: str
     state: Job.State
@@ -33,7 +59,39 @@ class Job(_message.Message):
     finished_ms: int
     payload: bytes
     redacted: bool
-    def __init__(self, id: _Optional[str] = ..., user: _Optional[str] = ..., state: _Optional[_Union[Job.State, str]] = ..., added_ms: _Optional[int] = ..., finished_ms: _Optional[int] = ..., payload: _Optional[bytes] = ..., redacted: _Optional[bool] = ...) -> None: ...
+    command: _runs_pb2.Process
+    booking: str
+    resources: _containers.ScalarMap[str, float]
+    reason: str
+    node_id: str
+    devices: _containers.RepeatedScalarFieldContainer[str]
+    started_ms: int
+    end_ms: int
+    pid: int
+    outcome: _runs_pb2.Outcome
+    work_id: str
+    def __init__(self, id: _Optional[str] = ..., user: _Optional[str] = ..., state: _Optional[_Union[Job.State, str]] = ..., added_ms: _Optional[int] = ..., finished_ms: _Optional[int] = ..., payload: _Optional[bytes] = ..., redacted: _Optional[bool] = ..., command: _Optional[_Union[_runs_pb2.Process, _Mapping]] = ..., booking: _Optional[str] = ..., resources: _Optional[_Mapping[str, float]] = ..., reason: _Optional[str] = ..., node_id: _Optional[str] = ..., devices: _Optional[_Iterable[str]] = ..., started_ms: _Optional[int] = ..., end_ms: _Optional[int] = ..., pid: _Optional[int] = ..., outcome: _Optional[_Union[_runs_pb2.Outcome, _Mapping]] = ..., work_id: _Optional[str] = ...) -> None: ...
+
+class SubmitJobRequest(_message.Message):
+    __slots__ = ("id", "command", "booking", "resources", "duration_ms")
+    class ResourcesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    ID_FIELD_NUMBER: _ClassVar[int]
+    COMMAND_FIELD_NUMBER: _ClassVar[int]
+    BOOKING_FIELD_NUMBER: _ClassVar[int]
+    RESOURCES_FIELD_NUMBER: _ClassVar[int]
+    DURATION_MS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    command: _runs_pb2.Process
+    booking: str
+    resources: _containers.ScalarMap[str, float]
+    duration_ms: int
+    def __init__(self, id: _Optional[str] = ..., command: _Optional[_Union[_runs_pb2.Process, _Mapping]] = ..., booking: _Optional[str] = ..., resources: _Optional[_Mapping[str, float]] = ..., duration_ms: _Optional[int] = ...) -> None: ...
 
 class AddJobRequest(_message.Message):
     __slots__ = ("id", "payload")

@@ -1,0 +1,140 @@
+"""Runs a process on an agent for any record that needs one, such as a command or an actor.
+
+    state.work_listeners["actors"] = follow_work    # once, when the service is built
+    actor.work_id = work.start(state, state.actors, actor.id, process, claim, draft)
+    work.stop(state, actor.work_id, CANCELLED, draft)
+
+After `start`, the listener hears of every change to the `Work`: `WAITING` with a `reason`, `PLACED` and `RUNNING` with
+a `node_id` and an `incarnation`, `SILENT` if it has patience, and last of all, once, `ENDED` with an `outcome`. Any but
+the last can be skipped or repeated. The listener may start new work, and should read its record with `draft.get`.
+
+The claim is requested while the work waits and released when it has gone, by `muster_jobs.claiming`.
+"""
+
+from typing import Any
+
+from muster.errors import Forbidden, Invalid, MusterError, TooLarge
+from muster.kit import json_out, limits
+from muster.kit.callers import ADMIN, NODE, Caller
+from muster.kit.membership import require_caught_up
+from muster.kit.state import Draft, Table
+from muster.proto.claims_pb2 import ClaimRequest
+from muster.proto.common_pb2 import Error
+from muster.proto.runs_pb2 import Outcome, Process, Work
+from muster_jobs.decisions.job_state import Jobs
+
+# Tells our claims from other services'.
+ID_PREFIX = "work-"
+# Less than a record's limits, so that no record that a process is later copied into can outgrow them.
+_PROCESS_BYTES = 384 * limits.KIB
+_PROCESS_JSON_BYTES = 2 * _PROCESS_BYTES
+
+
+def check(state: Jobs, user: str, process: Process, draft: Draft) -> None:
+    """Refuse a process that could never run. Call this in the request that brings it, since `start` refuses nothing."""
+    _check_process(process)
+    if not may_run(state, user, draft):
+        require_caught_up(draft, f"the Unix account of {user}")
+        raise unmapped(user)
+
+
+def start(
+    state: Jobs,
+    table: Table[Any],
+    record_id: str,
+    process: Process,
+    claim: ClaimRequest,
+    draft: Draft,
+    *,
+    patience_ms: int = 0,
+) -> str:
+    """Return the id of new work. `claim` needs no id. Without patience, the work is lost as soon as its node is."""
+    work = Work(
+        id=ID_PREFIX + draft.new_id(),
+        table=table.name,
+        record_id=record_id,
+        state=Work.WAITING,
+        claim=claim,
+        process=process,
+        patience_ms=patience_ms,
+    )
+    work.claim.id = work.id
+    if not unix_account(state, claim.user, draft):
+        work.claim.node_ids[:] = (Caller.of_user(user, NODE).name for user in state.builtin_users[NODE])
+    draft.put(state.work, work)
+    return work.id
+
+
+def stop(state: Jobs, work_id: str, cause: str, draft: Draft, reason: str = "") -> None:
+    """Have work stopped, unless it is gone or going. The listener hears at once, so put your record first."""
+    work = draft.get(state.work, work_id)
+    if work is None or work.stop_cause:
+        return
+    work.stop_cause, work.reason = cause, reason
+    if work.state == Work.WAITING:
+        end(state, work, Outcome(cause=cause), draft)
+    else:
+        save(state, work, draft)
+
+
+def save(state: Jobs, work: Work, draft: Draft) -> None:
+    """Record a change to work, for its agent and its listener too."""
+    if work != draft.get(state.work, work.id):
+        draft.put(state.work, work)
+        _announce(state, work, draft)
+
+
+def end(state: Jobs, work: Work, outcome: Outcome, draft: Draft) -> None:
+    draft.remove(state.work, Work(id=work.id))
+    work.state = Work.ENDED
+    work.outcome.CopyFrom(outcome)
+    # A run that is still there stays, as the order to stop, until its agent returns and reports it gone.
+    work.stop_cause = work.stop_cause or outcome.cause
+    _announce(state, work, draft)
+
+
+def unix_account(state: Jobs, user_id: str, draft: Draft) -> str:
+    user = draft.get(state.users, user_id)
+    return user.unix_account if user and not user.revoked else ""
+
+
+def may_run(state: Jobs, user: str, draft: Draft) -> bool:
+    """The built-in admin needs no account, since the built-in agent maps it to whoever started that agent."""
+    is_local_admin = user in state.builtin_users[ADMIN] and NODE in state.builtin_users
+    return is_local_admin or bool(unix_account(state, user, draft))
+
+
+def unmapped(user: str) -> MusterError:
+    return Forbidden(
+        f"{user} has no Unix account to run work as",
+        fix=f"An admin maps one with `muster user update {user} --unix-account NAME`.",
+    )
+
+
+def describe(error: MusterError) -> Error:
+    return Error(code=error.code, message=error.message, fix=error.fix)
+
+
+def _announce(state: Jobs, work: Work, draft: Draft) -> None:
+    run = draft.get(state.runs, work.run_id)
+    if run and (run.end_ms, run.stop_cause) != (work.end_ms, work.stop_cause):
+        run.end_ms, run.stop_cause = work.end_ms, work.stop_cause
+        draft.put(state.runs, run)
+    state.work_listeners[work.table](state, work, draft)
+
+
+def _check_process(process: Process) -> None:
+    # No message quotes the process, which is private.
+    if not (process.argv and process.argv[0]):
+        raise Invalid("the program's name is empty", fix="Put the program first in argv.")
+    if any("\0" in text for text in (*process.argv, process.directory, *process.environment.values())):
+        raise Invalid("an argument, the directory or a variable holds a NUL", fix="Pass binary data in a file.")
+    if any("=" in name or "\0" in name for name in process.environment):
+        raise Invalid("the name of an environment variable holds = or a NUL", fix="Rename it.")
+    if process.directory and not process.directory.startswith("/"):
+        raise Invalid("the directory is not an absolute path", fix="Give its whole path on the node.")
+    if process.ByteSize() > _PROCESS_BYTES or len(json_out.encode(process)) > _PROCESS_JSON_BYTES:
+        raise TooLarge(
+            "the arguments and the environment are over the limit of 384 KiB, or twice that as JSON",
+            fix="Pass long input in a file.",
+        )
