@@ -26,7 +26,7 @@ from muster.proto import common_pb2 as muster_dot_proto_dot_common__pb2
 from muster.proto import options_pb2 as muster_dot_proto_dot_options__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19muster/proto/claims.proto\x12\tmuster.v1\x1a\x19muster/proto/common.proto\x1a\x1amuster/proto/options.proto\"\xe9\x02\n\x05\x43laim\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12%\n\x05state\x18\x03 \x01(\x0e\x32\x16.muster.v1.Claim.State\x12\x0f\n\x07\x62ooking\x18\x04 \x01(\t\x12\x32\n\tresources\x18\x05 \x03(\x0b\x32\x1f.muster.v1.Claim.ResourcesEntry\x12\x0f\n\x07node_id\x18\x06 \x01(\t\x12\x0f\n\x07\x64\x65vices\x18\x07 \x03(\t\x12\x10\n\x08start_ms\x18\x08 \x01(\x03\x12\x0e\n\x06\x65nd_ms\x18\t \x01(\x03\x12\r\n\x05\x63\x61use\x18\n \x01(\t\x12\x0e\n\x06reason\x18\x0b \x01(\t\x1a\x30\n\x0eResourcesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"E\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0b\n\x07WAITING\x10\x01\x12\x0b\n\x07GRANTED\x10\x02\x12\x0b\n\x07REVOKED\x10\x03\"\x92\x02\n\x0c\x43laimRequest\x12\x14\n\x02id\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x16\n\x04user\x18\x02 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x17\n\x07\x62ooking\x18\x03 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x41\n\tresources\x18\x04 \x03(\x0b\x32&.muster.v1.ClaimRequest.ResourcesEntryB\x06\x8a\xb5\x18\x02@\x01\x12\x1b\n\x0b\x64uration_ms\x18\x05 \x01(\x03\x42\x06\x8a\xb5\x18\x02\x18\x00\x12\x0f\n\x07\x65ndless\x18\x06 \x01(\x08\x12\x18\n\x08node_ids\x18\x07 \x03(\tB\x06\x8a\xb5\x18\x02\x10\x01\x1a\x30\n\x0eResourcesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"<\n\x11\x43laimRequestBatch\x12\'\n\x06\x63laims\x18\x01 \x03(\x0b\x32\x17.muster.v1.ClaimRequest\"O\n\x0b\x43laimResult\x12\x1f\n\x05\x65rror\x18\x01 \x01(\x0b\x32\x10.muster.v1.Error\x12\x1f\n\x05\x63laim\x18\x02 \x01(\x0b\x32\x10.muster.v1.Claim\"I\n\x0c\x43laimResults\x12\'\n\x07results\x18\x01 \x03(\x0b\x32\x16.muster.v1.ClaimResult\x12\x10\n\x08revision\x18\x02 \x01(\x04\"+\n\x14ReleaseClaimsRequest\x12\x13\n\x03ids\x18\x01 \x03(\tB\x06\x8a\xb5\x18\x02\x10\x01\"X\n\tClaimPage\x12 \n\x06\x63laims\x18\x01 \x03(\x0b\x32\x10.muster.v1.Claim\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x04\"Y\n\nClaimEvent\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x1f\n\x05\x63laim\x18\x04 \x01(\x0b\x32\x10.muster.v1.Claim\"F\n\x0b\x43laimEvents\x12%\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x15.muster.v1.ClaimEvent\x12\x10\n\x08revision\x18\x02 \x01(\x04\x32\xb2\x02\n\x06\x43laims\x12N\n\x07Request\x12\x1c.muster.v1.ClaimRequestBatch\x1a\x17.muster.v1.ClaimResults\"\x0c\x88\xb5\x18\x00\x90\xb5\x18\x01\x98\xb5\x18\x01\x12O\n\x07Release\x12\x1f.muster.v1.ReleaseClaimsRequest\x1a\x15.muster.v1.BatchReply\"\x0c\x88\xb5\x18\x00\x90\xb5\x18\x01\x98\xb5\x18\x01\x12:\n\x04List\x12\x16.muster.v1.ListRequest\x1a\x14.muster.v1.ClaimPage\"\x04\x88\xb5\x18\x04\x12>\n\x05Watch\x12\x17.muster.v1.WatchRequest\x1a\x16.muster.v1.ClaimEvents\"\x04\x88\xb5\x18\x04\x1a\x0b\x8a\xb5\x18\x07plannerb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19muster/proto/claims.proto\x12\tmuster.v1\x1a\x19muster/proto/common.proto\x1a\x1amuster/proto/options.proto\"\xb6\x03\n\x05\x43laim\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12%\n\x05state\x18\x03 \x01(\x0e\x32\x16.muster.v1.Claim.State\x12\x0f\n\x07\x62ooking\x18\x04 \x01(\t\x12\x32\n\tresources\x18\x05 \x03(\x0b\x32\x1f.muster.v1.Claim.ResourcesEntry\x12\x0f\n\x07node_id\x18\x06 \x01(\t\x12\x0f\n\x07\x64\x65vices\x18\x07 \x03(\t\x12\x10\n\x08start_ms\x18\x08 \x01(\x03\x12\x0e\n\x06\x65nd_ms\x18\t \x01(\x03\x12\r\n\x05\x63\x61use\x18\n \x01(\t\x12\x0e\n\x06reason\x18\x0b \x01(\t\x12(\n\x07request\x18\x0c \x01(\x0b\x32\x17.muster.v1.ClaimRequest\x12\x0c\n\x04plan\x18\r \x01(\t\x12\x13\n\x0bincarnation\x18\x0e \x01(\x04\x1a\x30\n\x0eResourcesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"E\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0b\n\x07WAITING\x10\x01\x12\x0b\n\x07GRANTED\x10\x02\x12\x0b\n\x07REVOKED\x10\x03\"\x92\x02\n\x0c\x43laimRequest\x12\x14\n\x02id\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x16\n\x04user\x18\x02 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x17\n\x07\x62ooking\x18\x03 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x41\n\tresources\x18\x04 \x03(\x0b\x32&.muster.v1.ClaimRequest.ResourcesEntryB\x06\x8a\xb5\x18\x02@\x01\x12\x1b\n\x0b\x64uration_ms\x18\x05 \x01(\x03\x42\x06\x8a\xb5\x18\x02\x18\x00\x12\x0f\n\x07\x65ndless\x18\x06 \x01(\x08\x12\x18\n\x08node_ids\x18\x07 \x03(\tB\x06\x8a\xb5\x18\x02\x10\x01\x1a\x30\n\x0eResourcesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"<\n\x11\x43laimRequestBatch\x12\'\n\x06\x63laims\x18\x01 \x03(\x0b\x32\x17.muster.v1.ClaimRequest\"O\n\x0b\x43laimResult\x12\x1f\n\x05\x65rror\x18\x01 \x01(\x0b\x32\x10.muster.v1.Error\x12\x1f\n\x05\x63laim\x18\x02 \x01(\x0b\x32\x10.muster.v1.Claim\"I\n\x0c\x43laimResults\x12\'\n\x07results\x18\x01 \x03(\x0b\x32\x16.muster.v1.ClaimResult\x12\x10\n\x08revision\x18\x02 \x01(\x04\"+\n\x14ReleaseClaimsRequest\x12\x13\n\x03ids\x18\x01 \x03(\tB\x06\x8a\xb5\x18\x02\x10\x01\"X\n\tClaimPage\x12 \n\x06\x63laims\x18\x01 \x03(\x0b\x32\x10.muster.v1.Claim\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x04\"Y\n\nClaimEvent\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x1f\n\x05\x63laim\x18\x04 \x01(\x0b\x32\x10.muster.v1.Claim\"F\n\x0b\x43laimEvents\x12%\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x15.muster.v1.ClaimEvent\x12\x10\n\x08revision\x18\x02 \x01(\x04\x32\xb2\x02\n\x06\x43laims\x12N\n\x07Request\x12\x1c.muster.v1.ClaimRequestBatch\x1a\x17.muster.v1.ClaimResults\"\x0c\x88\xb5\x18\x00\x90\xb5\x18\x01\x98\xb5\x18\x01\x12O\n\x07Release\x12\x1f.muster.v1.ReleaseClaimsRequest\x1a\x15.muster.v1.BatchReply\"\x0c\x88\xb5\x18\x00\x90\xb5\x18\x01\x98\xb5\x18\x01\x12:\n\x04List\x12\x16.muster.v1.ListRequest\x1a\x14.muster.v1.ClaimPage\"\x04\x88\xb5\x18\x04\x12>\n\x05Watch\x12\x17.muster.v1.WatchRequest\x1a\x16.muster.v1.ClaimEvents\"\x04\x88\xb5\x18\x04\x1a\x0b\x8a\xb5\x18\x07plannerb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -62,29 +62,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CLAIMS'].methods_by_name['Watch']._loaded_options = None
   _globals['_CLAIMS'].methods_by_name['Watch']._serialized_options = b'\210\265\030\004'
   _globals['_CLAIM']._serialized_start=96
-  _globals['_CLAIM']._serialized_end=457
-  _globals['_CLAIM_RESOURCESENTRY']._serialized_start=338
-  _globals['_CLAIM_RESOURCESENTRY']._serialized_end=386
-  _globals['_CLAIM_STATE']._serialized_start=388
-  _globals['_CLAIM_STATE']._serialized_end=457
-  _globals['_CLAIMREQUEST']._serialized_start=460
-  _globals['_CLAIMREQUEST']._serialized_end=734
-  _globals['_CLAIMREQUEST_RESOURCESENTRY']._serialized_start=338
-  _globals['_CLAIMREQUEST_RESOURCESENTRY']._serialized_end=386
-  _globals['_CLAIMREQUESTBATCH']._serialized_start=736
-  _globals['_CLAIMREQUESTBATCH']._serialized_end=796
-  _globals['_CLAIMRESULT']._serialized_start=798
-  _globals['_CLAIMRESULT']._serialized_end=877
-  _globals['_CLAIMRESULTS']._serialized_start=879
-  _globals['_CLAIMRESULTS']._serialized_end=952
-  _globals['_RELEASECLAIMSREQUEST']._serialized_start=954
-  _globals['_RELEASECLAIMSREQUEST']._serialized_end=997
-  _globals['_CLAIMPAGE']._serialized_start=999
-  _globals['_CLAIMPAGE']._serialized_end=1087
-  _globals['_CLAIMEVENT']._serialized_start=1089
-  _globals['_CLAIMEVENT']._serialized_end=1178
-  _globals['_CLAIMEVENTS']._serialized_start=1180
-  _globals['_CLAIMEVENTS']._serialized_end=1250
-  _globals['_CLAIMS']._serialized_start=1253
-  _globals['_CLAIMS']._serialized_end=1559
+  _globals['_CLAIM']._serialized_end=534
+  _globals['_CLAIM_RESOURCESENTRY']._serialized_start=415
+  _globals['_CLAIM_RESOURCESENTRY']._serialized_end=463
+  _globals['_CLAIM_STATE']._serialized_start=465
+  _globals['_CLAIM_STATE']._serialized_end=534
+  _globals['_CLAIMREQUEST']._serialized_start=537
+  _globals['_CLAIMREQUEST']._serialized_end=811
+  _globals['_CLAIMREQUEST_RESOURCESENTRY']._serialized_start=415
+  _globals['_CLAIMREQUEST_RESOURCESENTRY']._serialized_end=463
+  _globals['_CLAIMREQUESTBATCH']._serialized_start=813
+  _globals['_CLAIMREQUESTBATCH']._serialized_end=873
+  _globals['_CLAIMRESULT']._serialized_start=875
+  _globals['_CLAIMRESULT']._serialized_end=954
+  _globals['_CLAIMRESULTS']._serialized_start=956
+  _globals['_CLAIMRESULTS']._serialized_end=1029
+  _globals['_RELEASECLAIMSREQUEST']._serialized_start=1031
+  _globals['_RELEASECLAIMSREQUEST']._serialized_end=1074
+  _globals['_CLAIMPAGE']._serialized_start=1076
+  _globals['_CLAIMPAGE']._serialized_end=1164
+  _globals['_CLAIMEVENT']._serialized_start=1166
+  _globals['_CLAIMEVENT']._serialized_end=1255
+  _globals['_CLAIMEVENTS']._serialized_start=1257
+  _globals['_CLAIMEVENTS']._serialized_end=1327
+  _globals['_CLAIMS']._serialized_start=1330
+  _globals['_CLAIMS']._serialized_end=1636
 # @@protoc_insertion_point(module_scope)

@@ -10,7 +10,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Claim(_message.Message):
-    __slots__ = ("id", "user", "state", "booking", "resources", "node_id", "devices", "start_ms", "end_ms", "cause", "reason")
+    __slots__ = ("id", "user", "state", "booking", "resources", "node_id", "devices", "start_ms", "end_ms", "cause", "reason", "request", "plan", "incarnation")
     class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATE_UNSPECIFIED: _ClassVar[Claim.State]
@@ -39,6 +39,9 @@ class Claim(_message.Message):
     END_MS_FIELD_NUMBER: _ClassVar[int]
     CAUSE_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_FIELD_NUMBER: _ClassVar[int]
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    INCARNATION_FIELD_NUMBER: _ClassVar[int]
     id: str
     user: str
     state: Claim.State
@@ -50,7 +53,10 @@ class Claim(_message.Message):
     end_ms: int
     cause: str
     reason: str
-    def __init__(self, id: _Optional[str] = ..., user: _Optional[str] = ..., state: _Optional[_Union[Claim.State, str]] = ..., booking: _Optional[str] = ..., resources: _Optional[_Mapping[str, float]] = ..., node_id: _Optional[str] = ..., devices: _Optional[_Iterable[str]] = ..., start_ms: _Optional[int] = ..., end_ms: _Optional[int] = ..., cause: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+    request: ClaimRequest
+    plan: str
+    incarnation: int
+    def __init__(self, id: _Optional[str] = ..., user: _Optional[str] = ..., state: _Optional[_Union[Claim.State, str]] = ..., booking: _Optional[str] = ..., resources: _Optional[_Mapping[str, float]] = ..., node_id: _Optional[str] = ..., devices: _Optional[_Iterable[str]] = ..., start_ms: _Optional[int] = ..., end_ms: _Optional[int] = ..., cause: _Optional[str] = ..., reason: _Optional[str] = ..., request: _Optional[_Union[ClaimRequest, _Mapping]] = ..., plan: _Optional[str] = ..., incarnation: _Optional[int] = ...) -> None: ...
 
 class ClaimRequest(_message.Message):
     __slots__ = ("id", "user", "booking", "resources", "duration_ms", "endless", "node_ids")

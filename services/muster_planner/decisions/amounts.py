@@ -1,0 +1,88 @@
+"""Exact amounts, and their packing into one integer, so that a whole vector is added or compared in one operation.
+
+Each resource and each GPU of a site has a lane of bits, topped by a guard bit. A ceiling is a capacity with every
+guard set. Subtracting a load from it clears the guard of just those lanes that are overdrawn.
+"""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+GPU = "gpu"
+# Amounts are counted in thousandths.
+UNIT = 1000
+# The lane of maintenance. No site has any capacity in it, so that nothing fits beside a load there.
+CLOSED = ""
+
+# Wide enough for the greatest amount times the greatest count, many times over.
+_RESOURCE_BITS = 79
+_DEVICE_BITS = 14
+
+# By name, without zeros.
+Amounts = tuple[tuple[str, int], ...]
+# A resource's name, or a GPU's id alone in a tuple.
+Lane = str | tuple[str]
+
+
+class Gpu(NamedTuple):
+    id: str
+    model: str
+    memory_mb: int
+    draining: bool
+
+
+def exact(resources: Mapping[str, float]) -> Amounts:
+    return tuple(sorted((name, amount) for name in resources if (amount := round(resources[name] * UNIT))))
+
+
+def as_resources(amounts: Iterable[tuple[str, int]]) -> dict[str, float]:
+    return {name: amount / UNIT for name, amount in amounts}
+
+
+def in_words(amounts: Iterable[tuple[str, int]]) -> str:
+    return " ".join(f"{name}={amount / UNIT:.15g}" for name, amount in amounts) or "nothing"
+
+
+class Shape:
+    """What a site offers, and where each part lies in its loads. Equal sites share one, through `shape_of`."""
+
+    def __init__(self, lanes: tuple[Lane, ...], capacity: Amounts, gpus: tuple[Gpu, ...]) -> None:
+        self.lanes = lanes
+        self.capacity = dict(capacity)
+        self.gpus = gpus
+        self.shifts: dict[Lane, int] = {}
+        self._guard_of: dict[Lane, int] = {}
+        shift = 0
+        for lane in lanes:
+            self.shifts[lane] = shift
+            shift += _RESOURCE_BITS if isinstance(lane, str) and lane != CLOSED else _DEVICE_BITS
+            self._guard_of[lane] = 1 << shift
+            shift += 1
+        self.guards = sum(self._guard_of.values())
+        self.device_bits = sum(1 << self.shifts[lane] for lane in lanes if isinstance(lane, tuple))
+        self.ceiling = self.guards + self.pack(capacity, (gpu.id for gpu in gpus))
+
+    def pack(self, amounts: Iterable[tuple[str, int]], devices: Iterable[str] = ()) -> int:
+        return sum(amount << self.shifts[name] for name, amount in amounts) + self.pack_devices(devices)
+
+    def pack_devices(self, devices: Iterable[str]) -> int:
+        return sum(1 << self.shifts[id,] for id in devices)
+
+    def amount(self, load: int, lane: Lane) -> int:
+        """Return one lane of a load, or of a ceiling that is not overdrawn."""
+        return (load & (self._guard_of[lane] - 1)) >> self.shifts[lane]
+
+    def holds(self, load: int) -> bool:
+        return (self.ceiling - load) & self.guards == self.guards
+
+    def excess(self, load: int) -> dict[Lane, int]:
+        """Return by how much a load passes the capacity, in each lane where it does."""
+        left = self.ceiling - load
+        return {
+            lane: self.amount(load, lane) - self.amount(self.ceiling, lane)
+            for lane, guard in self._guard_of.items()
+            if not left & guard
+        }
+
+
+shape_of = lru_cache(maxsize=1024)(Shape)

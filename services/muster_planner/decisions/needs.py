@@ -1,0 +1,116 @@
+"""What a stage asks for, and what that comes to on one kind of site."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from muster.proto.reservations_pb2 import Stage
+from muster_planner.decisions.amounts import GPU, UNIT, Amounts, Gpu, Shape, exact
+
+
+@dataclass(eq=False, slots=True)
+class Need:
+    """A stage in exact numbers. It never changes, and equal stages share one."""
+
+    # Of one container.
+    amounts: Amounts
+    duration: int
+    gang: int = 1
+    gangs: int = 1
+    labels: tuple[tuple[str, str], ...] = ()
+    node_ids: frozenset[str] = frozenset()
+    distinct_nodes: bool = False
+    device_models: tuple[str, ...] = ()
+    device_memory_mb: int = 0
+    device_ids: frozenset[str] = frozenset()
+    gpus: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.gpus = dict(self.amounts).get(GPU, 0) // UNIT
+
+    @property
+    def chooses_nodes(self) -> bool:
+        return bool(self.labels or self.node_ids or self.distinct_nodes)
+
+    @property
+    def chooses_devices(self) -> bool:
+        return bool(self.device_models or self.device_memory_mb or self.device_ids)
+
+    def accepts(self, gpu: Gpu) -> bool:
+        return (
+            gpu.memory_mb >= self.device_memory_mb
+            and (not self.device_ids or gpu.id in self.device_ids)
+            and (not self.device_models or any(_words(model) in _words(gpu.model) for model in self.device_models))
+        )
+
+
+def _words(text: str) -> str:
+    return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])
+
+
+def need_of(stage: Stage) -> Need:
+    """Return the need of a stage whose defaults are filled in."""
+    encoded = stage.SerializeToString(deterministic=True)
+    return _shared_need(encoded) if len(encoded) < 1024 else _read_need(encoded)
+
+
+def _read_need(encoded: bytes) -> Need:
+    stage = Stage.FromString(encoded)
+    return Need(
+        exact(stage.resources),
+        stage.duration_ms,
+        stage.gang,
+        stage.count // stage.gang,
+        tuple(stage.labels.items()),
+        frozenset(stage.node_ids),
+        stage.distinct_nodes,
+        tuple(stage.device_models),
+        stage.device_memory_mb,
+        frozenset(stage.device_ids),
+    )
+
+
+_shared_need = lru_cache(maxsize=1024)(_read_need)
+
+
+class Fit:
+    """One container of a need, on sites of one shape."""
+
+    __slots__ = "devices", "gpus", "guards", "load", "most", "shape", "sizes", "usable"
+
+    def __init__(self, need: Need, shape: Shape) -> None:
+        self.shape = shape
+        self.guards = shape.guards
+        # How many containers the empty site takes.
+        self.most = min([shape.capacity.get(name, 0) // amount for name, amount in need.amounts], default=0)
+        self.sizes = need.amounts if self.most else ()
+        self.load = shape.pack(self.sizes)
+        # A site that lists no devices has its GPUs as a plain count.
+        self.gpus = need.gpus if shape.gpus or need.chooses_devices else 0
+        self.devices = {
+            gpu.id: 1 << shape.shifts[gpu.id,]
+            for gpu in shape.gpus
+            if self.gpus and not gpu.draining and need.accepts(gpu)
+        }
+        self.usable = sum(self.devices.values())
+        if self.gpus:
+            self.most = min(self.most, len(self.devices) // self.gpus)
+
+    def count_in(self, left: int) -> int:
+        """Return how many containers' resources fit in what is left of a ceiling."""
+        if left & self.guards != self.guards:
+            return 0
+        amount = self.shape.amount
+        return min([amount(left, name) // size for name, size in self.sizes])
+
+    def pick(self, count: int, free: int, shunned: int = 0) -> tuple[str, ...]:
+        """Return the GPUs for so many containers from the free ones: in order, but the shunned last."""
+        if not self.gpus:
+            return ()
+        devices = self.devices
+        ranked = sorted((id for id in devices if devices[id] & free), key=lambda id: bool(devices[id] & shunned))
+        chosen = set(ranked[: count * self.gpus])
+        return tuple(id for id in devices if id in chosen)
+
+
+fit_of = lru_cache(maxsize=4096)(Fit)

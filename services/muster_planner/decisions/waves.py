@@ -1,0 +1,135 @@
+"""Finds when and where the gangs of one stage can start. A wave is some of them that start together."""
+
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from muster_planner.decisions.holds import Booking, Hold
+from muster_planner.decisions.needs import Fit, fit_of
+from muster_planner.decisions.sites import Site
+from muster_planner.decisions.sketch import Sketch
+
+# The tightest fit is chosen among this many sites, so that a large cluster is not searched to its end.
+_CHOICES = 16
+
+
+class Room(NamedTuple):
+    """How many containers a site takes at some time, and on which GPUs."""
+
+    site: Site
+    fit: Fit
+    containers: int
+    free: int
+
+
+class Waves:
+    def __init__(self, sketch: Sketch, booking: Booking, stage: int, sites: list[Site], step: int) -> None:
+        self.sketch = sketch
+        self.booking = booking
+        self.stage = stage
+        self.step = step
+        self.need = need = booking.needs[stage]
+        self.duration = need.duration
+        if need.chooses_nodes:
+            sites = [site for site in sites if site.suits(need)]
+        self.options = [(site, fit) for site in sites if (fit := fit_of(need, site.shape)).most]
+        # The most containers that one gang may put on a site.
+        self.share = 1 if need.distinct_nodes else need.gang
+
+    @property
+    def is_possible(self) -> bool:
+        """Whether a gang would fit if nothing else were booked."""
+        return sum([min(fit.most, self.share) for _, fit in self.options]) >= self.need.gang
+
+    def earliest(self, start: int, latest: int) -> int | None:
+        """Return the first start, up to `latest`, at which a gang fits."""
+        gang = self.need.gang
+        if gang > 1 and len(self.options) > 1:
+            return self._earliest_across(start, latest)
+        best = None
+        for site, fit in self.options:
+            if (
+                min(fit.most, self.share) >= gang
+                and (found := self.first_fit(site, fit, gang, start, latest)) is not None
+            ):
+                best, latest = found, found - 1
+                if found == start:
+                    break
+        return best
+
+    def fill(self, start: int, gangs: int) -> list[Hold]:
+        """Return holds for as many gangs, up to so many, as can start at this time."""
+        gang = self.need.gang
+        wanted = gang if self.need.distinct_nodes else gangs * gang
+        most = 1 if self.need.distinct_nodes else wanted
+        rooms = self.rooms(start, most, _CHOICES)
+        left = min(wanted, sum([room.containers for room in rooms]) // gang * gang)
+        if len(rooms) > 1:
+            rooms.sort(key=lambda room: self._rank(room, most))
+        holds = []
+        for room in rooms:
+            if left:
+                holds.append(self.hold(room, start, count := min(left, room.containers, most)))
+                left -= count
+        return holds
+
+    def rooms(self, start: int, most: int, choices: int) -> list[Room]:
+        """Return the sites that have room, until so many have been found that take `most` containers."""
+        rooms, choices = [], max(choices, self.need.gang if self.need.distinct_nodes else 0)
+        for site, fit in self.options:
+            room = self.room(site, fit, fit.most if len(self.options) > 1 else min(most, fit.most), start)
+            if room.containers:
+                rooms.append(room)
+                choices -= room.containers >= most
+                if not choices:
+                    break
+        return rooms
+
+    def hold(self, room: Room, start: int, count: int) -> Hold:
+        site, fit = room.site, room.fit
+        devices = fit.pick(count, room.free, shunned=site.running)
+        load = count * fit.load + sum([fit.devices[id] for id in devices])
+        return Hold(self.booking, self.stage, site, start, start + self.duration, count, devices, load)
+
+    def first_fit(self, site: Site, fit: Fit, count: int, start: int, latest: int) -> int | None:
+        line = self.sketch.held(site, start, latest + self.duration)
+        return line.first_fit(fit, count, site.shape.ceiling, start, latest, self.duration, self.step, self.sketch)
+
+    def room(self, site: Site, fit: Fit, most: int, start: int) -> Room:
+        end = start + self.duration
+        line = self.sketch.held(site, start, end)
+        return Room(site, fit, *line.room(fit, most, site.shape.ceiling, start, end, self.sketch))
+
+    def _rank(self, room: Room, wanted: int) -> tuple[bool, bool, int, int]:
+        """Prefer nodes that run work, then those whose GPUs are not stranded, then few nodes, then a tight fit."""
+        strands_gpus = bool(room.site.shape.gpus) and not self.need.gpus
+        return not room.site.runs_work, strands_gpus, -min(room.containers, wanted), room.containers
+
+    def _earliest_across(self, start: int, latest: int) -> int | None:
+        """Sweep through the times at which some site gains room, with an upper bound on the room of each."""
+        bounds: dict[int, int] = {}
+        gains: list[tuple[int, int]] = []
+        awaited: dict[int, int | None] = {}
+
+        def measure(index: int, time: int) -> int:
+            site, fit = self.options[index]
+            most, before = min(fit.most, self.share), bounds.pop(index, 0)
+            if room := self.room(site, fit, most, time).containers:
+                bounds[index] = room
+            if room < most and (room != before or awaited.get(index) is None):
+                awaited[index] = gain = self.first_fit(site, fit, room + 1, time + self.step, latest)
+                if gain is not None:
+                    heappush(gains, (gain, index))
+            return room - before
+
+        total, gang = 0, self.need.gang
+        for index in range(len(self.options) if start <= latest else 0):
+            if (total := total + measure(index, start)) >= gang:
+                return start
+        while gains:
+            time, index = heappop(gains)
+            if awaited[index] == time:
+                awaited[index] = None
+                total += measure(index, time)
+                if total >= gang and (total := total + sum([measure(other, time) for other in [*bounds]])) >= gang:
+                    return time
+        return None
