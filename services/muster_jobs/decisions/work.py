@@ -107,7 +107,7 @@ def may_run(state: Jobs, user: str, draft: Draft) -> bool:
 def unmapped(user: str) -> MusterError:
     return Forbidden(
         f"{user} has no Unix account to run work as",
-        fix=f"An admin maps one with `muster user update {user} --unix-account NAME`.",
+        fix=f"An admin maps one with `muster user map {user} ACCOUNT`.",
     )
 
 

@@ -1,0 +1,86 @@
+"""One stream of a run's output on disk: files named after their first byte's offset, of which the oldest can go."""
+
+import os
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+
+STREAMS = ("stdout", "stderr")
+# A stream loses this share of its allowance at a time.
+_SEGMENTS = 16
+
+
+class Stream:
+    def __init__(self, folder: Path, name: str) -> None:
+        self._folder = folder
+        self._name = name
+
+    def path(self, start: int) -> Path:
+        return self._folder / f"{self._name}.{start}"
+
+    def starts(self) -> list[int]:
+        return sorted(int(path.suffix[1:]) for path in self._folder.glob(f"{self._name}.*"))
+
+    def read(self, offset: int, limit: int) -> tuple[bytes, int, int]:
+        """Return bytes from `offset`, or from the next one that is kept; their offset; and the stream's size."""
+        while True:
+            # A segment can be dropped between listing and opening it.
+            with suppress(FileNotFoundError):
+                return self._read(self.starts(), offset, limit)
+
+    def _read(self, starts: list[int], offset: int, limit: int) -> tuple[bytes, int, int]:
+        if not starts:
+            return b"", offset, 0
+        size = starts[-1] + self.path(starts[-1]).stat().st_size
+        for start, next_start in zip(starts, [*starts[1:], size], strict=True):
+            offset = max(offset, start)
+            if offset < next_start:
+                with self.path(start).open("rb", buffering=0) as file:
+                    if data := os.pread(file.fileno(), min(limit, next_start - offset), offset - start):
+                        return data, offset, size
+        return b"", offset, size
+
+
+class Writer:
+    """Appends to a stream, keeping its newest `allowance` bytes. A full disk costs output, never the run."""
+
+    def __init__(self, stream: Stream, allowance: int) -> None:
+        self._stream = stream
+        self._segment_bytes = max(1, allowance // _SEGMENTS)
+        self._starts: deque[int] = deque()
+        self._file: int | None = None
+        self._size = 0
+
+    def write(self, data: bytes) -> None:
+        end = self._size + len(data)
+        try:
+            while data:
+                if self._file is None:
+                    self._file = self._open_segment()
+                room = self._starts[-1] + self._segment_bytes - self._size
+                written = os.write(self._file, data[:room])
+                self._size, data = self._size + written, data[written:]
+                if written == room:
+                    self._close_segment()
+        except OSError:
+            # The next segment's name will show readers how much is missing.
+            self._size = end
+            self._close_segment()
+
+    def finish(self) -> None:
+        """Leave a last segment, if only an empty one, so that the size counts what could not be written."""
+        with suppress(OSError):
+            if self._file is None and self._size:
+                self._stream.path(self._size).touch(0o600)
+
+    def _open_segment(self) -> int:
+        file = os.open(self._stream.path(self._size), os.O_WRONLY | os.O_CREAT, 0o600)
+        self._starts.append(self._size)
+        if len(self._starts) > _SEGMENTS:
+            self._stream.path(self._starts.popleft()).unlink(missing_ok=True)
+        return file
+
+    def _close_segment(self) -> None:
+        if self._file is not None:
+            file, self._file = self._file, None
+            os.close(file)
