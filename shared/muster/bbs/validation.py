@@ -43,10 +43,10 @@ _CHECKSUM = in_order(
 
 
 def _action(action: Document) -> Sequence[Fault]:
-    for kind, rule in _KINDS.items():
+    for kind, rule in ACTION_KINDS.items():
         if kind in action:
             return inside(faults, kind) if (faults := rule(action[kind])) else ()
-    return fault("", f"must have one of {', '.join(_KINDS)}", name="inner-action")
+    return fault("", f"must have one of {', '.join(ACTION_KINDS)}", name="inner-action")
 
 
 def _children(actions: list[Document | None]) -> Sequence[Fault]:
@@ -60,7 +60,7 @@ def _children(actions: list[Document | None]) -> Sequence[Fault]:
 _WRAPPER = in_order(present("action"), part("action", _action))
 _GROUP = in_order(required("actions", "must hold at least one action"), part("actions", _children))
 # In the order of their field numbers: of several, the first counts.
-_KINDS = {
+ACTION_KINDS = {
     "download": in_order(required("from"), required("to"), required("user"), _CHECKSUM),
     "upload": in_order(required("to"), required("from"), required("user")),
     "run": in_order(required("path"), required("user")),
