@@ -10,7 +10,8 @@ from muster_agent.segments import STREAMS, Stream
 
 _DEFAULT_BYTES = 10 * 1024**3
 _CHECK_S = 2
-# What a folder or a file costs beyond its bytes, so that runs that print nothing are bounded too.
+_MOST_FINISHED = 20_000
+# What a folder or a file costs beyond its bytes.
 _ENTRY_BYTES = 4096
 
 
@@ -41,6 +42,7 @@ class Budget:
         """Drop the oldest output of whatever prints most, down to half the budget; then the oldest finished runs'."""
         sizes = {}
         for key, running in is_running.items():
+            self._finished_bytes -= self._finished.pop(key, 0)
             if running:
                 sizes[key] = self._size(key)
             else:
@@ -53,10 +55,11 @@ class Budget:
                 break
             sizes[key] = self._size(key)
         room = self._total - sum(sizes.values())
-        while self._finished and self._finished_bytes > room:
+        while self._finished and (self._finished_bytes > room or len(self._finished) > _MOST_FINISHED):
             key = next(iter(self._finished))
             self._finished_bytes -= self._finished.pop(key)
-            shutil.rmtree(self.folder / key, ignore_errors=True)
+            if key not in self._unfinished:
+                shutil.rmtree(self.folder / key, ignore_errors=True)
 
     def _size(self, key: str) -> int:
         size = _ENTRY_BYTES

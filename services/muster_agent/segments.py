@@ -46,6 +46,7 @@ class Writer:
 
     def __init__(self, stream: Stream, allowance: int) -> None:
         self._stream = stream
+        self._allowance = allowance
         self._segment_bytes = max(1, allowance // _SEGMENTS)
         self._starts: deque[int] = deque()
         self._file: int | None = None
@@ -63,9 +64,11 @@ class Writer:
                 if written == room:
                     self._close_segment()
         except OSError:
+            self._close_segment()
+            if self._starts and self._starts[-1] == self._size:
+                self._drop(self._starts.pop())
             # The next segment's name will show readers how much is missing.
             self._size = end
-            self._close_segment()
 
     def finish(self) -> None:
         """Leave a last segment, if only an empty one, so that the size counts what could not be written."""
@@ -76,11 +79,17 @@ class Writer:
     def _open_segment(self) -> int:
         file = os.open(self._stream.path(self._size), os.O_WRONLY | os.O_CREAT, 0o600)
         self._starts.append(self._size)
-        if len(self._starts) > _SEGMENTS:
-            self._stream.path(self._starts.popleft()).unlink(missing_ok=True)
+        while self._size + self._segment_bytes - self._starts[0] > self._allowance:
+            self._drop(self._starts.popleft())
         return file
+
+    def _drop(self, start: int) -> None:
+        # The agent drops segments too, for the sake of other runs.
+        with suppress(OSError):
+            self._stream.path(start).unlink()
 
     def _close_segment(self) -> None:
         if self._file is not None:
             file, self._file = self._file, None
-            os.close(file)
+            with suppress(OSError):
+                os.close(file)

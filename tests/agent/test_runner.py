@@ -1,0 +1,105 @@
+"""The agent with real processes, and a stand-in for the job store that can say what a real one rarely would."""
+
+import asyncio
+import os
+from contextlib import asynccontextmanager
+from types import SimpleNamespace
+
+from muster.client.background import in_background
+from muster.client.collection import Listing
+from muster.kit.clock import now_ms
+from muster.proto.common_pb2 import BatchReply
+from muster.proto.runs_pb2 import Run, RunEvent
+from muster_agent.budget import Budget
+from muster_agent.decisions import Policy
+from muster_agent.runner import Runner
+from tests.commands.workshop import is_gone
+from tests.support.lab import eventually
+
+
+class Runs:
+    def __init__(self, *runs):
+        self.news = asyncio.Queue()
+        self.news.put_nowait(Listing({run.id: run for run in runs}, 0))
+        self.reports = {}
+
+    async def follow(self, prefix):
+        while True:
+            yield await self.news.get()
+
+    async def report(self, reports):
+        self.reports[reports[0].id] = reports[0]
+        return BatchReply(results=[{}])
+
+    def tell(self, run):
+        self.news.put_nowait(RunEvent(id=run.id, kind="updated", run=run))
+
+    async def pid(self, run):
+        return await eventually(lambda: run.id in self.reports and self.reports[run.id].pid)
+
+    async def outcome(self, run):
+        await eventually(lambda: run.id in self.reports and self.reports[run.id].HasField("outcome"))
+        return self.reports[run.id].outcome
+
+
+def run_of(id, script, **fields):
+    return Run(
+        id=f"n/{id}", user="admin", node_id="n", process={"argv": ["sh", "-c", script], "directory": "/"}, **fields
+    )
+
+
+@asynccontextmanager
+async def agent(folder, *runs):
+    store, me = Runs(*runs), SimpleNamespace(id="n", incarnation=1)
+    runner = Runner(folder / "runs", Policy(os.geteuid(), local=True), Budget(folder / "output", None))
+    async with in_background(lambda: runner.follow(SimpleNamespace(runs=store), me)):
+        try:
+            yield store
+        finally:
+            await runner.end_all()
+
+
+async def test_nothing_starts_on_a_device_that_is_still_held(tmp_path):
+    holder = run_of("holder", "sleep 100", devices=["0", "1"])
+    async with agent(tmp_path, holder) as store:
+        pid = await store.pid(holder)
+        heir = run_of("heir", f"test ! -e /proc/{pid} -a $CUDA_VISIBLE_DEVICES = 1,2", devices=["1", "2"])
+        bystander = run_of("bystander", "true", devices=["3"])
+        store.tell(heir)
+        store.tell(bystander)
+        await store.outcome(bystander)
+        assert heir.id not in store.reports
+        store.tell(run_of("holder", "", stop_cause="evicted"))
+        assert (await store.outcome(holder)).cause == "evicted"
+        assert (await store.outcome(heir)).exit_code == 0
+
+
+async def test_an_empty_job_store_stops_nothing(tmp_path):
+    old, new = run_of("old", "sleep 100"), run_of("new", "true")
+    async with agent(tmp_path, old) as store:
+        pid = await store.pid(old)
+        store.news.put_nowait(Listing({new.id: new}, 0))
+        await store.outcome(new)
+        assert not is_gone(pid)
+
+
+async def test_what_is_stopped_overdue_or_was_started_before_never_starts(tmp_path):
+    script = f"touch {tmp_path}/ran"
+    runs = {
+        "cancelled": run_of("a", script, stop_cause="cancelled"),
+        "time_limit": run_of("b", script, end_ms=now_ms()),
+        "node_lost": run_of("c", script, incarnation=1),
+    }
+    async with agent(tmp_path, *runs.values()) as store:
+        assert [(await store.outcome(run)).cause for run in runs.values()] == list(runs)
+    assert not (tmp_path / "ran").exists()
+
+
+async def test_an_extension_reaches_the_keeper(tmp_path):
+    limited = run_of("limited", "sleep 100", start_ms=now_ms(), end_ms=now_ms() + 1500)
+    extended = run_of("extended", "sleep 100", start_ms=now_ms(), end_ms=limited.end_ms - 100)
+    async with agent(tmp_path, limited, extended) as store:
+        pid = await store.pid(extended)
+        store.tell(run_of("extended", "", end_ms=now_ms() + 100_000))
+        assert (await store.outcome(limited)).cause == "time_limit"
+        assert not is_gone(pid)

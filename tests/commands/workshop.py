@@ -1,0 +1,79 @@
+"""A lab that runs commands."""
+
+import os
+import signal
+import subprocess
+from contextlib import contextmanager
+
+import psutil
+
+from tests.support.lab import MUSTER, Lab, eventually
+
+SMALL = {"cpu": 0.1}
+
+
+class Workshop(Lab):
+    @classmethod
+    @contextmanager
+    def open(cls, root, *agent_options):
+        shop = cls(root)
+        try:
+            shop.start("nodes", "jobs", "planner")
+            yield shop.start("agent", options=["--local", *agent_options], env={"AGENT_SECRET": "hunter2"})
+        finally:
+            if "agent" in shop.processes:
+                shop.kill("agent", how=signal.SIGUSR1)
+            shop.close()
+
+    def begin(self, *words):
+        """Start the `muster` command, and leave it running."""
+        env = os.environ | {"MUSTER_CONTEXT": str(self.layout.admin_context)}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen([*MUSTER, *map(str, words)], env=env, text=True, **pipes)
+
+
+async def submit(cluster, *argv, directory="/", environment=None, **fields):
+    command = {"argv": map(str, argv), "directory": str(directory), "environment": environment}
+    return (await cluster.jobs.submit(command=command, **{"resources": SMALL} | fields)).job
+
+
+async def until(cluster, job, condition):
+    """Return the job once it meets the condition."""
+
+    async def met():
+        present = (await cluster.jobs.get(id=job.id)).job
+        return condition(present) and present
+
+    return await eventually(met)
+
+
+async def started(cluster, job):
+    return await until(cluster, job, lambda job: job.started_ms or job.finished_ms)
+
+
+async def finished(cluster, job):
+    return await until(cluster, job, lambda job: job.finished_ms)
+
+
+async def output(cluster, job, stream="STDOUT"):
+    """Return all that a job prints."""
+    await started(cluster, job)
+    data = b""
+    while True:
+        found = await cluster.jobs.read_output(id=job.id, stream=stream, offset=len(data), wait_ms=1000)
+        assert found.offset == len(data)
+        data += found.data
+        if found.complete and len(data) == found.size:
+            return data
+
+
+async def first_line(cluster, job):
+    await started(cluster, job)
+    return (await cluster.jobs.read_output(id=job.id, wait_ms=30_000)).data.decode().splitlines()[0]
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
