@@ -51,7 +51,7 @@ class Store(Desk):
         return self
 
     def claim_is(self, state, **fields):
-        placed = {"node_id": "n.1", "devices": ["2"], "end_ms": self.now_ms + HOUR_MS}
+        placed = {"node_id": "n.1", "incarnation": 1, "devices": ["2"], "end_ms": self.now_ms + HOUR_MS}
         self.ask(runs.follow_claim, None, Claim(id=self.work_id, user="ada", state=state, **placed | fields))
         return self
 
@@ -107,6 +107,7 @@ def test_no_record_holds_the_environment_once_the_process_has_started(running):
     ("fields", "resources"),
     [
         pytest.param({}, {"cpu": 1}, id="one cpu by default"),
+        pytest.param({"resources": {"memory_mb": 9}}, {"cpu": 1, "memory_mb": 9}, id="also beside memory"),
         pytest.param({"booking": "b"}, {}, id="all of a booking by default"),
         pytest.param({"booking": "b", "resources": {"gpu": 1}}, {"gpu": 1}, id="what was asked"),
     ],
@@ -218,6 +219,10 @@ def test_a_command_on_a_silent_node_is_unknown_and_is_adopted_on_its_return(runn
 def test_late_news_of_a_nodes_end_does_not_undo_an_adoption(running):
     running.node_is(2).report(2).claim_is(Claim.REVOKED, cause="node_lost")
     assert running.job.state == Job.RUNNING
+
+
+def test_an_incarnation_that_the_planner_knows_before_we_do_has_not_ended(store):
+    assert store.submit().claim_is(Claim.GRANTED, incarnation=2).wait(0).job.state == Job.WAITING
 
 
 def test_after_ten_silent_minutes_it_is_lost_and_its_agent_will_be_told_to_stop_it(running):

@@ -15,7 +15,9 @@ def submit(state: Jobs, request: SubmitJobRequest, draft: Draft) -> JobReply:
     job = jobs.new_job(state, request.id, draft)
     work.check(state, job.user, request.command, draft)
     job.state, job.booking = Job.WAITING, request.booking
-    job.resources.update(request.resources if request.resources or request.booking else {"cpu": 1})
+    job.resources.update(request.resources)
+    if not (job.booking or job.resources.get("gpu")):
+        job.resources.setdefault("cpu", 1)
     job.command.CopyFrom(Process(argv=request.command.argv, directory=request.command.directory))
 
     process = Process()

@@ -38,4 +38,4 @@ class Jobs(State):
 
 
 def _holders(work: Work) -> list[tuple[str, int]]:
-    return [(work.node_id, work.incarnation)] if work.incarnation and work.state != Work.SILENT else []
+    return [(work.node_id, work.incarnation)] if work.state in (Work.PLACED, Work.RUNNING) else []

@@ -30,8 +30,8 @@ def follow_claim(state: Jobs, _old: Claim | None, claim: Claim | None, draft: Dr
         save(state, work, draft)
     elif claim.cause != NODE_LOST or work.state == Work.WAITING:
         stop(state, work.id, claim.cause, draft, claim.reason)
-    elif not work.incarnation:
-        # Other work hears of its node's end from the registry, and may have been adopted since.
+    elif work.incarnation == claim.incarnation:
+        # Otherwise this is old news, and a later incarnation has adopted the work.
         _fall_silent(state, work, draft)
 
 
@@ -71,8 +71,10 @@ def stop_overdue(state: Jobs, draft: Draft) -> None:
 
 
 def follow_nodes(state: Jobs, draft: Draft) -> None:
-    for _node_id, id in state.nodes.left_behind(state.work_held_by):
-        if work := draft.get(state.work, id):
+    for node_id, id in state.nodes.left_behind(state.work_held_by):
+        work, node = draft.get(state.work, id), state.nodes.table.get(node_id)
+        # The planner may have heard of an incarnation before we have.
+        if work and node and node.incarnation >= work.incarnation:
             _fall_silent(state, work, draft)
     if draft.awake_ms >= _HEARING_MS:
         for id in state.silent_work.due(draft.now_ms, SLICE):
@@ -106,7 +108,7 @@ def _place(state: Jobs, work: Work, claim: Claim, draft: Draft) -> None:
     draft.put(state.runs, run)
     work.ClearField("process")
     work.state, work.reason, work.run_id, work.end_ms = Work.PLACED, "", run.id, run.end_ms
-    work.node_id, work.incarnation = run.node_id, state.nodes.living.get(run.node_id, 0)
+    work.node_id, work.incarnation = claim.node_id, claim.incarnation
     work.devices.extend(run.devices)
     save(state, work, draft)
 
