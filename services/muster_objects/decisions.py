@@ -2,8 +2,15 @@
 
 from muster.kit.indexes import Groups
 from muster.kit.membership import KnownNodes
+from muster.kit.service import View
 from muster.kit.state import Draft, State
 from muster.proto.objects_pb2 import Location, Object, ObjectEvent
+
+
+class DirectoryView(View):
+    def complete(self, event: ObjectEvent) -> None:
+        if event.kind == "added":
+            event.added.CopyFrom(event.object.locations[0])
 
 
 class Directory(State):
@@ -16,7 +23,12 @@ class Directory(State):
 
 def add(state: Directory, location: Location, draft: Draft) -> None:
     _require_living(state, location, draft)
-    record = draft.get(state.objects, location.object_id) or Object(id=location.object_id)
+    id = location.object_id
+    record = draft.get(state.objects, id)
+    if record is None:
+        # Most objects have one copy, so this event's `added` is left for `DirectoryView` to derive.
+        draft.put(state.objects, Object(id=id, locations=(location,)), "added")
+        return
     if (index := _index_on(record, location.node_id)) is not None:
         if record.locations[index] == location:
             return

@@ -10,6 +10,7 @@ def build(_retention: Retention) -> Service[Directory]:
         name="objects",
         state=state,
         decisions={"objects.add": decisions.add, "objects.remove": decisions.remove, "objects.get": decisions.get},
+        views={"objects": decisions.DirectoryView()},
         mirrors=[Mirror("nodes", state.nodes.table)],
         chores=[decisions.sweep_ended],
     )

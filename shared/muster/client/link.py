@@ -3,6 +3,8 @@
 import asyncio
 import random
 import secrets
+from collections.abc import Awaitable, Callable, Coroutine
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -10,7 +12,7 @@ import orjson
 
 from muster.errors import Busy, Unavailable, from_code
 from muster.kit import schema
-from muster.kit.bus import Bus, header_block
+from muster.kit.bus import Answer, Bus, header_block
 
 _PROTOBUF = {"Content-Type": "application/protobuf"}
 _READ_HEADERS = header_block(_PROTOBUF)
@@ -38,22 +40,29 @@ class Link:
     def with_timeout(self, timeout_s: float) -> "Link":
         return Link(self.bus, self._prefix, timeout_s)
 
-    async def call(self, endpoint: schema.Endpoint, body: bytes, *, wait_ms: int = 0, request_id: str = "") -> Any:
-        """Return the reply to a serialised request, or raise its error. `wait_ms` is how long it waits on purpose."""
+    def call(
+        self, endpoint: schema.Endpoint, body: bytes, *, wait_ms: int = 0, request_id: str = ""
+    ) -> Coroutine[Any, Any, Any]:
+        """Send a serialised request now; await the result for its reply. `wait_ms` is how long it waits on purpose."""
         if request_id:
             headers = header_block(_PROTOBUF | {"Muster-Request-Id": request_id})
         elif endpoint.writes:
             headers = _WRITE_HEADERS % (self._id_prefix, next(self._id_numbers))
         else:
             headers = _READ_HEADERS
-        subject = (self._prefix + endpoint.name).encode()
-        clock = asyncio.get_running_loop().time
         attempt_s = min(_ATTEMPT_S, self._timeout_s or _ATTEMPT_S) + wait_ms / 1000
+        ask = partial(self.bus.ask, (self._prefix + endpoint.name).encode(), body, headers, timeout_s=attempt_s)
+        return self._reply(endpoint, ask(), ask, wait_ms)
+
+    async def _reply(
+        self, endpoint: schema.Endpoint, answer: Awaitable[Answer], ask: Callable[[], Awaitable[Answer]], wait_ms: int
+    ) -> Any:
+        clock = asyncio.get_running_loop().time
         started, pause_s = clock(), _FIRST_PAUSE_S
         while True:
             try:
-                reply_headers, reply = await self.bus.ask(subject, body, headers, timeout_s=attempt_s)
-                if reply_headers and _FAILED in reply_headers:
+                headers, reply = await answer
+                if headers and _FAILED in headers:
                     raise from_code(**orjson.loads(reply)["error"])
                 return endpoint.reply.FromString(reply)
             except (Busy, Unavailable) as error:
@@ -64,6 +73,7 @@ class Link:
                     raise type(error)(f"{endpoint.name} failed: {error.message}", fix=error.fix) from None
             await asyncio.sleep(pause_s * random.uniform(0.5, 1))
             pause_s = min(2 * pause_s, _LONGEST_PAUSE_S)
+            answer = ask()
 
     def _on_started(self, _subject: bytes, _reply_to: bytes, _headers: bytes | None, service: bytes) -> None:
         subjects = {

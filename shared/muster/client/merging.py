@@ -4,7 +4,7 @@ A message costs several times what an item in it does, so this is where the clie
 """
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from typing import Any
 
 from muster.client.link import Link
@@ -14,6 +14,9 @@ from muster.kit.schema import Endpoint, first_field
 
 # Far below the limit for a batch, so that the service works on one request while we build the next.
 _MERGED_ITEMS = 128
+
+# An empty result, serialised as an item of a reply's first field.
+_PLAIN_SUCCESS = b"\n\0"
 
 # A serialised request, its number of items, and where its reply goes.
 _Part = tuple[bytes, int, asyncio.Future[Any]]
@@ -46,19 +49,23 @@ class Merger:
 
     def _flush(self) -> None:
         if self._parts:
-            task = self._loop.create_task(self._send(self._parts))
+            parts, self._parts, self._count, self._size = self._parts, [], 0, 0
+            task = self._loop.create_task(self._deliver(self._send(parts), parts))
             self._sending.add(task)
             task.add_done_callback(self._sending.discard)
-            self._parts, self._count, self._size = [], 0, 0
+            self._link.bus.send_now()
 
-    async def _send(self, parts: list[_Part]) -> None:
+    def _send(self, parts: list[_Part]) -> Awaitable[Any]:
+        # Serialised messages, joined, are one message with their lists joined.
+        return self._link.call(self._endpoint, b"".join([part[0] for part in parts]))
+
+    async def _deliver(self, sent: Awaitable[Any], parts: list[_Part]) -> None:
         try:
-            # Serialised messages, joined, are one message with their lists joined.
-            merged = await self._link.call(self._endpoint, b"".join([part[0] for part in parts]))
+            merged = await sent
         except Exception as error:
             if len(parts) > 1 and isinstance(error, Invalid | TooLarge):
                 # Nothing was done, and perhaps only one caller is at fault.
-                await asyncio.gather(*(self._send([part]) for part in parts))
+                await asyncio.gather(*(self._deliver(self._send([part]), [part]) for part in parts))
                 return
             for _body, _count, reply in parts:
                 if not reply.done():
@@ -71,11 +78,22 @@ class Merger:
             if not parts[0][2].done():
                 parts[0][2].set_result(merged)
             return
-        reply_type, name, revision = self._endpoint.reply, self._results, merged.revision
-        results, start = getattr(merged, name)[:], 0
+        # Parsing is several times faster than a constructor.
+        parse, ending = (
+            self._endpoint.reply.FromString,
+            self._endpoint.reply(revision=merged.revision).SerializeToString(),
+        )
+        results, start = getattr(merged, self._results), 0
+        if merged.ByteSize() == len(results) * len(_PLAIN_SUCCESS) + len(ending):
+            for _body, count, reply in parts:
+                if not reply.done():
+                    reply.set_result(parse(_PLAIN_SUCCESS * count + ending))
+            return
         for _body, count, reply in parts:
             if not reply.done():
-                reply.set_result(reply_type(**{name: results[start : start + count]}, revision=revision))
+                own = parse(ending)
+                getattr(own, self._results).extend(results[start : start + count])
+                reply.set_result(own)
             start += count
 
     async def _split(self, request: Any) -> Any:

@@ -1,48 +1,53 @@
 """What becomes of the log: it is replayed at a start, folded into the record tables, and at last trimmed."""
 
 import asyncio
-from contextlib import suppress
-from heapq import nsmallest
+from collections import defaultdict
+from heapq import merge
+from itertools import groupby, islice
 from typing import Any
 
 from muster.kit import limits
+from muster.kit.backlog import Backlog
 from muster.kit.clock import now_ms
 from muster.kit.receipts import Receipts
 from muster.kit.retention import Retention
 from muster.kit.state import State
 from muster.kit.store import LogRow, Store
 
-# By table and id: the saved record, or None if it was removed.
-_Unfolded = dict[str, dict[str, bytes | None]]
-
-# Folding waits for this much, because many records in key order share their pages.
-_FOLD_CHANGES = 50_000
-_FOLD_BYTES = 32 * limits.MIB
-_FOLD_EVERY_S = 5
+# A fold of scattered ids rewrites most of a table, however few they are. So it waits for a lull, and under
+# steady load for a backlog that is large, yet quick to replay after a crash.
+_FOLD_CHANGES = 500_000
+_FOLD_BYTES = 128 * limits.MIB
+_FOLD_EVERY_S = 60
+_LULL_S = 5
+_LOOK_S = 0.25
 # A commit waits behind one slice at most.
 _SLICE_ROWS = 1000
 _SLICE_BYTES = limits.MIB
 _TRIM_BYTES = 4 * limits.MIB
 _LOG_BYTES = 1024 * limits.MIB
 # Past this backlog, writes are answered with `busy`.
-_MOST_UNFOLDED = 1_000_000
+_MOST_UNFOLDED = 4 * _FOLD_CHANGES
 
 
 class Archive:
-    def __init__(self, store: Store, receipts: Receipts, retention: Retention) -> None:
+    def __init__(self, state: State, store: Store, receipts: Receipts, retention: Retention) -> None:
+        self._state = state
         self._store = store
         self._receipts = receipts
         self._retention = retention
         # Events up to here are gone, or going.
         self.trimmed = 0
-        self.overloaded = False
         self._revision = self._folded = 0
         self._log_bytes = self._unfolded_bytes = 0
-        self._unfolded: _Unfolded = {}
-        self._folding: _Unfolded = {}
-        self._due = asyncio.Event()
+        self._unfolded: defaultdict[str, Backlog] = defaultdict(Backlog)
+        self._folding: defaultdict[str, Backlog] = defaultdict(Backlog)
 
-    async def recover(self, state: State) -> int:
+    @property
+    def overloaded(self) -> bool:
+        return self._revision - self._folded > _MOST_UNFOLDED
+
+    async def recover(self) -> int:
         """Load the saved state, and return its revision."""
         self._revision = self._folded = await self._store.folded()
         self._log_bytes = await self._store.log_bytes()
@@ -51,8 +56,8 @@ class Archive:
         while rows := await self._store.log_after(self._revision):
             for row in rows:
                 self.note(row, 0)
-        for name, table in state.tables.items():
-            newer = self._unfolded.get(name, {})
+        for name, table in self._state.tables.items():
+            newer = self._unfolded[name].records
             async for records in self._store.records(name):
                 for id, record in records:
                     if id not in newer:
@@ -66,45 +71,42 @@ class Archive:
         """Take note of a saved commit."""
         unfolded = self._unfolded
         for table, id, _kind, record, _detail, removes in row.changes:
-            if table not in unfolded:
-                unfolded[table] = {}
-            unfolded[table][id] = None if removes else record
+            unfolded[table].note(id, None if removes else record)
         self._revision = row.revision
         self._log_bytes += size
         self._unfolded_bytes += size
-        backlog = self._revision - self._folded
-        self.overloaded = backlog > _MOST_UNFOLDED
-        if backlog >= min(_FOLD_CHANGES, self._retention.events_count) or self._unfolded_bytes > _FOLD_BYTES:
-            self._due.set()
 
     async def ids_from(self, table: str, first: str, most: int) -> list[str]:
         """Return ids in order from `first`. They include all that are saved now, and perhaps some removed ones."""
         # Taken before the query, since a fold may end while it runs.
-        layers = self._folding.get(table, {}), self._unfolded.get(table, {})
-        ids = await self._store.ids_from(table, first, most)
-        last = ids[-1] if len(ids) == most else None
-        newer = (id for layer in layers for id in layer if id >= first and (last is None or id < last))
-        return nsmallest(most, {*ids, *newer})
+        backlogs = self._folding[table], self._unfolded[table]
+        folded = await self._store.ids_from(table, first, most)
+        ids = merge(folded, *(backlog.ids_from(first) for backlog in backlogs))
+        return [id for id, _repeats in islice(groupby(ids), most)]
 
     async def run(self) -> None:
+        every_s = min(_FOLD_EVERY_S, self._retention.events_ms / 1000)
+        waited_s = quiet_s = 0.0
         while True:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_FOLD_EVERY_S):
-                    await self._due.wait()
-            await self.fold()
-            await self.trim()
+            revision = self._revision
+            await asyncio.sleep(_LOOK_S)
+            waited_s, quiet_s = waited_s + _LOOK_S, quiet_s + _LOOK_S if revision == self._revision else 0
+            backlog = self._revision - self._folded
+            is_heavy = backlog > min(_FOLD_CHANGES, self._retention.events_count) or self._unfolded_bytes > _FOLD_BYTES
+            if is_heavy or waited_s >= every_s or (backlog and quiet_s >= _LULL_S):
+                await self.fold()
+                await self.trim()
+                waited_s = 0
 
     async def fold(self) -> None:
         """Copy the newest version of each changed record to its table. A crash halfway only repeats some of it."""
         revision = self._revision
         if revision > self._folded:
-            self._folding, self._unfolded, self._unfolded_bytes = self._unfolded, {}, 0
-            for table, records in self._folding.items():
-                await self._fold_table(table, records)
+            self._folding, self._unfolded, self._unfolded_bytes = self._unfolded, defaultdict(Backlog), 0
+            for table, backlog in list(self._folding.items()):
+                await self._fold_table(table, backlog)
             await self._store.set_folded(revision)
-            self._folded, self._folding = revision, {}
-        self._due.clear()
-        self.note(LogRow(self._revision, []), 0)
+            self._folded, self._folding = revision, defaultdict(Backlog)
 
     async def trim(self) -> None:
         """Delete the events and receipts that retention no longer covers."""
@@ -130,13 +132,13 @@ class Archive:
             or log_bytes > _LOG_BYTES
         )
 
-    async def _fold_table(self, table: str, records: dict[str, bytes | None]) -> None:
-        ids = sorted(records)
-        for start in range(0, len(ids), _SLICE_ROWS):
+    async def _fold_table(self, table: str, backlog: Backlog) -> None:
+        records, ids = backlog.records, backlog.ids_from("")
+        while some := list(islice(ids, _SLICE_ROWS)):
             kept: list[Any] = []
             removed: list[str] = []
             size = 0
-            for id in ids[start : start + _SLICE_ROWS]:
+            for id in some:
                 if (record := records[id]) is None:
                     removed.append(id)
                     continue

@@ -117,23 +117,38 @@ class Bus(Client):
             with suppress(OSError, RuntimeError):
                 self._transport.write(b"".join(outbox))
 
-    async def ask(self, subject: bytes | None, body: bytes = b"", headers: bytes = b"", *, timeout_s: float) -> Answer:
-        """Return a request's answer, or raise `Unavailable`: it may or may not have been done.
+    def ask(
+        self, subject: bytes | None, body: bytes = b"", headers: bytes = b"", *, timeout_s: float
+    ) -> asyncio.Future[Answer]:
+        """Send a request. If its answer fails with `Unavailable`, the request may or may not have been done.
 
         With no subject, the request goes to ourselves, behind everything that the server holds for us.
         """
+        answer: asyncio.Future[Answer] = self._loop.create_future()
         if not self.is_connected:
-            raise self._why_cut_off()
+            answer.set_exception(self._why_cut_off())
+            return answer
         reply_to = b"%b%d" % (self._inbox, next(self._numbers))
         self.send(subject or reply_to, body, headers, reply_to)
-        answer: asyncio.Future[Answer] = self._loop.create_future()
         self._asked[reply_to] = subject or reply_to, answer
         timer = self._loop.call_later(timeout_s, _fail, answer, f"no answer came within {timeout_s:.3g} s")
-        try:
-            return await answer
-        finally:
+
+        def forget(_answer: object) -> None:
             timer.cancel()
             del self._asked[reply_to]
+
+        answer.add_done_callback(forget)
+        return answer
+
+    async def is_heard(self, subject: bytes, body: bytes) -> bool:
+        """Publish a message, and return whether anyone was subscribed."""
+        answer = self.ask(subject, body, timeout_s=10)
+        try:
+            # If nobody was, the server says so before it passes on this message to ourselves.
+            await self.ask(None, timeout_s=5)
+        finally:
+            is_heard = answer.cancel() or answer.exception() is None
+        return is_heard
 
     def abandon(self, lost: Callable[[bytes], bool], why: str) -> None:
         """Fail the unanswered requests whose subject passes `lost`, so that their callers need not wait."""

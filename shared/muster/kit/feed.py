@@ -34,6 +34,7 @@ class _Query:
         self.prefix = self._scope + getattr(request, "prefix", "")
         self.ids = {self._scope + id for id in request.ids}
         self._kinds = set(request.kinds)
+        self._complete = view.complete
         self._selects = view.selector(request, call.caller)
         self.reply = call.endpoint.reply()
         self._size = 0
@@ -53,6 +54,7 @@ class _Query:
             if self._selects and not self._selects(getattr(event, self._singular)):
                 del events[-1]
             else:
+                self._complete(event)
                 self._size += len(record) + len(detail)
         return row.revision
 

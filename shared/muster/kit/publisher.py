@@ -1,54 +1,88 @@
 """Publishes saved events for plain subscribers: as JSON, redacted, and with no promise of delivery."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import orjson
 
+from muster.errors import MusterError
 from muster.kit import json_out, schema
 from muster.kit.bus import Bus
 from muster.kit.callers import ANYONE, subject_token
 from muster.kit.redaction import holds_private, redact
+from muster.kit.service import View
+from muster.kit.state import Change
 from muster.kit.store import LogRow
+
+# With this many events in hand, it pays to find out whether anyone is listening before encoding them.
+_WORTH_ASKING = 32
+# While nobody is, asking once for several commits will do.
+_UNHEARD_PAUSE_S = 0.02
+_EVENTS_AT_A_TIME = 1000
 
 
 class Publisher:
-    def __init__(self, bus: Bus, collections: Iterable[schema.Collection]) -> None:
+    """Publishes one collection's events."""
+
+    def __init__(self, bus: Bus, collection: schema.Collection, view: View) -> None:
         self._bus = bus
-        self._collections = {collection.name: collection for collection in collections}
-        self._writers = {name: _event_writer(collection) for name, collection in self._collections.items()}
+        self._collection = collection
+        self._write = _event_writer(collection, view)
+        self._rows: list[LogRow] = []
+        self._noted = asyncio.Event()
 
     def note(self, row: LogRow, _size: int) -> None:
-        """Take note of a saved commit. Its replies leave, and the next commit starts, before this work is done."""
-        asyncio.get_running_loop().call_soon(self._publish, row)
+        """Take note of a saved commit. Its replies leave, and the next commit starts, before we work on it."""
+        self._rows.append(row)
+        self._noted.set()
 
-    def _publish(self, row: LogRow) -> None:
-        for name, write in self._writers.items():
-            events = [
-                write(revision, id, kind, record, detail)
-                for revision, (table, id, kind, record, detail, _removes) in enumerate(row.changes, row.start + 1)
-                if table == name
-            ]
-            if not self._collections[name].bulk:
-                for event in events:
-                    self._bus.send(f"{schema.EVENTS}.{name}.{subject_token(event['id'])}".encode(), orjson.dumps(event))
-            elif events:
-                for body in json_out.encode_batches("events", events):
-                    self._bus.send(f"{schema.EVENTS}.{name}.batch".encode(), body)
+    async def run(self) -> None:
+        name = self._collection.name
+        while True:
+            await self._noted.wait()
+            self._noted.clear()
+            rows, self._rows = self._rows, []
+            changes = [at for row in rows for at in enumerate(row.changes, row.start + 1) if at[1][0] == name]
+            if self._collection.bulk and len(changes) >= _WORTH_ASKING:
+                # The first event is the question. Whoever subscribed before these were saved receives it.
+                if not await self._is_heard(changes[0]):
+                    await asyncio.sleep(_UNHEARD_PAUSE_S)
+                    continue
+                del changes[0]
+            for start in range(0, len(changes), _EVENTS_AT_A_TIME):
+                self._publish([self._write(*change) for change in changes[start : start + _EVENTS_AT_A_TIME]])
+                await asyncio.sleep(0)
+
+    async def _is_heard(self, change: tuple[int, Change]) -> bool:
+        with suppress(MusterError):
+            return await self._bus.is_heard(self._subject("batch"), orjson.dumps({"events": [self._write(*change)]}))
+        return False
+
+    def _publish(self, events: list[Any]) -> None:
+        if self._collection.bulk:
+            for body in json_out.encode_batches("events", events):
+                self._bus.send(self._subject("batch"), body)
+        else:
+            for event in events:
+                self._bus.send(self._subject(subject_token(event["id"])), orjson.dumps(event))
+
+    def _subject(self, last_token: str) -> bytes:
+        return f"{schema.EVENTS}.{self._collection.name}.{last_token}".encode()
 
 
-def _event_writer(collection: schema.Collection) -> Callable[[int, str, str, bytes, bytes], Any]:
+def _event_writer(collection: schema.Collection, view: View) -> Callable[[int, Change], Any]:
     parse, singular = collection.event.FromString, collection.singular
-    to_dict, is_private = (
-        json_out.writer(collection.event.DESCRIPTOR),
-        holds_private(collection.event.DESCRIPTOR, published=True),
-    )
+    to_dict = json_out.writer(collection.event.DESCRIPTOR)
+    is_private = holds_private(collection.event.DESCRIPTOR, published=True)
 
-    def write(revision: int, id: str, kind: str, record: bytes, detail: bytes) -> Any:
+    def write(revision: int, change: Change) -> Any:
+        _table, id, kind, record, detail, _removes = change
         event = parse(detail)
         event.revision, event.id, event.kind = revision, id, kind
         getattr(event, singular).MergeFromString(record)
+        view.complete(event)
         if is_private:
             redact(event, ANYONE)
         return to_dict(event)

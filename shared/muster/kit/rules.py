@@ -17,6 +17,8 @@ from muster.proto import options_pb2
 Check = Callable[[Any], Sequence[Fault]]
 
 MOST_OF_A_RESOURCE = 10**12
+# A character takes four bytes at most.
+_SURELY_AN_ID = limits.ID_BYTES // 4
 
 
 @cache
@@ -32,6 +34,8 @@ def checker(descriptor: Descriptor) -> Check:
         faults: list[Fault] = []
         for name, has_presence, required, check in fields:
             value = getattr(message, name)
+            if check is _check_id and 0 < len(value) <= _SURELY_AN_ID:
+                continue
             if not (message.HasField(name) if has_presence else value):
                 if required:
                     faults.append(Fault(name, "is required"))

@@ -26,7 +26,7 @@ from muster.kit.publisher import Publisher
 from muster.kit.receipts import Receipts
 from muster.kit.retention import Retention
 from muster.kit.runtime import Runtime
-from muster.kit.service import Chore, S, Service, View
+from muster.kit.service import Chore, S, Service
 from muster.kit.store import Store
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 async def serve(service: Service[S], folder: Path, retention: Retention, stop: asyncio.Event) -> None:
     """Run a service from its folder, which holds its context and its store."""
     # SQLite's thread needs the GIL a few times for each commit, and would wait 5 ms for it each time.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(0.00002)
     # Requests make many short-lived objects and almost no cycles.
     gc.set_threshold(20_000, 20, 50)
     async with running(service, folder, retention):
@@ -49,20 +49,22 @@ async def running(service: Service[S], folder: Path, retention: Retention) -> As
     context = Context.read(folder / "context.json")
     async with Store.open(folder / f"{service.name}.db") as store:
         receipts = Receipts(store)
-        archive = Archive(store, receipts, retention)
-        revision = await archive.recover(service.state)
+        archive = Archive(service.state, store, receipts, retention)
+        revision = await archive.recover()
         ledger = Ledger(service.state, store, receipts, revision)
         feed = Feed(store, archive, revision)
         async with connect_when_up(context, Caller(SERVICE, service.name)) as cluster:
             runtime = Runtime(service, folder, cluster, ledger, archive, receipts)
             collections = [found for found in schema.collections().values() if found.service == service.name]
-            publisher = Publisher(cluster.bus, [found for found in collections if "watch" in found.endpoints])
-            ledger.listeners += archive.note, feed.note, publisher.note
+            watched = (found for found in collections if "watch" in found.endpoints)
+            publishers = [Publisher(cluster.bus, found, service.view(found.name)) for found in watched]
+            ledger.listeners += archive.note, feed.note, *(publisher.note for publisher in publishers)
+            ledger.flush = cluster.bus.send_now
             if service.on_start:
                 runtime.propose(service.on_start)
             routes = [_route(service, feed, endpoint) for found in collections for endpoint in found.endpoints.values()]
             dispatcher = Dispatcher(runtime, routes)
-            async with in_background(*_duties(service, runtime)):
+            async with in_background(*_duties(service, runtime), *(publisher.run for publisher in publishers)):
                 await dispatcher.start()
                 await Discovery(cluster.bus, service.name, {r.endpoint.subject: r.stats for r in routes}).start()
                 cluster.bus.send(schema.STARTED.encode(), service.name.encode())
@@ -77,7 +79,7 @@ def _route(service: Service[S], feed: Feed, endpoint: schema.Endpoint) -> Route:
     if endpoint.name in service.relays:
         return Route(endpoint, relay=service.relays[endpoint.name])
     collection = endpoint.collection
-    view = service.views.get(collection.name, View())
+    view = service.view(collection.name)
     if endpoint.verb == "list":
         return Route(endpoint, relay=partial(list_page, service.state.tables[collection.name], view))
     if endpoint.verb == "watch":

@@ -37,6 +37,9 @@ class View:
     def present(self, record: Any) -> None:
         """Add, to a record in a page, what is known but not stored."""
 
+    def complete(self, event: Any) -> None:
+        """Add, to an event, what follows from its record and so need not be stored."""
+
 
 def _matches(value: Any, wanted: Any) -> bool:
     if isinstance(wanted, Mapping):
@@ -69,3 +72,6 @@ class Service(Generic[S]):
     tasks: Sequence[Callable[[Any], Awaitable[None]]] = ()
     # Decided and saved once on each start, before any request.
     on_start: Chore[S] | None = None
+
+    def view(self, collection: str) -> View:
+        return self.views.get(collection) or View()

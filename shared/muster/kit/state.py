@@ -4,6 +4,7 @@ A decision is `decide(state, request, draft) -> reply`. It only reads the state.
 new ids come from the draft, and its changes go there. If it raises, the draft is thrown away.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import Any, Generic, TypeVar
@@ -134,7 +135,7 @@ class Draft:
         self.changes: list[Change] = []
         # Changes to tables that are not saved, which take no revision.
         self.unsaved: list[Change] = []
-        self._pending: dict[tuple[str, str], bytes | None] = {}
+        self._pending: defaultdict[str, dict[str, bytes | None]] = defaultdict(dict)
 
     @property
     def next_revision(self) -> int:
@@ -143,33 +144,35 @@ class Draft:
 
     def get(self, table: Table[R], id: str) -> R | None:
         """Return a record as this draft would leave it. Tables and indexes show only what came before it."""
-        row = self._pending.get((table.name, id), table.rows.get(id))
+        pending = self._pending.get(table.name)
+        row = pending[id] if pending and id in pending else table.rows.get(id)
         return None if row is None else table.parse(row)
 
     def put(self, table: Table[R], record: R, kind: str = "", detail: Message | None = None) -> None:
         """Propose to add or replace a record. `detail` is an event that holds any further fields for watchers."""
         id = getattr(record, table.key)
         if not kind:
-            kind = "added" if self._pending.get((table.name, id), table.rows.get(id)) is None else "updated"
+            kind = "added" if self._pending[table.name].get(id, table.rows.get(id)) is None else "updated"
         row, more = record.SerializeToString(), detail.SerializeToString() if detail else b""
         if len(row) + len(more) > _SURELY_FITS:
             _check_size(record, detail)
         (self.changes if table.saved else self.unsaved).append((table.name, id, kind, row, more, False))
-        self._pending[table.name, id] = row
+        self._pending[table.name][id] = row
 
     def remove(self, table: Table[R], record: R, detail: Message | None = None) -> None:
         """Propose to remove a record. Watchers see it as given here, in an event of the kind `removed`."""
         id = getattr(record, table.key)
         row, more = record.SerializeToString(), detail.SerializeToString() if detail else b""
         (self.changes if table.saved else self.unsaved).append((table.name, id, "removed", row, more, True))
-        self._pending[table.name, id] = None
+        self._pending[table.name][id] = None
 
     def rewind(self, changes: int, unsaved: int) -> None:
         """Take back all but the first so many proposals, as when one item of a batch is refused."""
         if changes < len(self.changes) or unsaved < len(self.unsaved):
             del self.changes[changes:], self.unsaved[unsaved:]
-            kept = self.changes + self.unsaved
-            self._pending = {(table, id): None if removes else row for table, id, _, row, _, removes in kept}
+            self._pending.clear()
+            for table, id, _kind, row, _detail, removes in self.changes + self.unsaved:
+                self._pending[table][id] = None if removes else row
 
 
 def _check_size(record: Message, detail: Message | None) -> None:
