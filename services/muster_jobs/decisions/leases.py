@@ -2,7 +2,6 @@
 
 from muster.errors import Conflict, Fenced, NotFound
 from muster.kit.callers import Caller
-from muster.kit.retention import SLICE
 from muster.kit.state import Draft
 from muster.proto.common_pb2 import Ack
 from muster.proto.leases_pb2 import (
@@ -14,9 +13,11 @@ from muster.proto.leases_pb2 import (
     WithdrawRequest,
 )
 from muster.proto.namespaces_pb2 import NameRequest
+from muster.runs import NODE_LOST
+from muster_jobs.decisions.bounds import sliced
 from muster_jobs.decisions.countdowns import DEFAULT_TTL_MS
 from muster_jobs.decisions.namespace_state import scope
-from muster_jobs.decisions.placement import NODE_LOST, check_place, is_stranded
+from muster_jobs.decisions.placement import check_place, is_stranded
 from muster_jobs.decisions.state import JobStore
 
 _WAIT = "Pass wait_ms to wait in line for it."
@@ -90,11 +91,13 @@ def require_held(state: JobStore, token: int, caller: Caller) -> Lease:
 
 
 def expire(state: JobStore, draft: Draft) -> None:
-    _end_some(state, state.lease_ttls.run_out(draft), "expired", draft)
+    for id in sliced(state.lease_ttls.run_out(draft), draft):
+        _end(state, state.leases[id], "expired", draft)
 
 
 def sweep_ended_nodes(state: JobStore, draft: Draft) -> None:
-    _end_some(state, [id for _node, id in state.nodes.left_behind(state.leases_by_node)], NODE_LOST, draft)
+    for _node_id, id in sliced(state.nodes.left_behind(state.leases_by_node), draft):
+        _end(state, state.leases[id], NODE_LOST, draft)
 
 
 def _named(state: JobStore, request: LeaseTokenRequest, caller: Caller) -> Lease:
@@ -111,13 +114,6 @@ def _fenced(message: str) -> Fenced:
 
 def _was_won_by(lease: Lease, ticket: str, caller: Caller) -> bool:
     return bool(ticket) and (lease.ticket, lease.user) == (ticket, caller.user)
-
-
-def _end_some(state: JobStore, ids: list[str], cause: str, draft: Draft) -> None:
-    for id in ids:
-        if len(draft.changes) >= SLICE:
-            return
-        _end(state, state.leases[id], cause, draft)
 
 
 def _end(state: JobStore, lease: Lease, cause: str, draft: Draft) -> None:

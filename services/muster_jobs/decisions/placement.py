@@ -7,8 +7,6 @@ from muster.kit.callers import NODE
 from muster.kit.membership import KnownNodes
 from muster.kit.state import Draft
 
-NODE_LOST = "node_lost"
-
 
 class Placed(Protocol):
     node_id: str
@@ -32,3 +30,11 @@ def check_place(nodes: KnownNodes, request: Placed, draft: Draft) -> None:
         nodes.require_living(request.node_id, request.incarnation, draft)
     elif request.incarnation:
         raise Invalid("incarnation is given without node_id", fix="Give both, or neither.", fields=["node_id"])
+
+
+def require_owner_or_runner(nodes: KnownNodes, owner: str, record: Placed, what: str, draft: Draft) -> None:
+    """Refuse everyone but a record's owner, admins, and the living node that it is on."""
+    if draft.caller.is_node(record.node_id):
+        nodes.require_living(record.node_id, record.incarnation, draft)
+    else:
+        draft.caller.require_owner(owner, what)

@@ -1,0 +1,81 @@
+"""What keeps the store's records, its commits and its memory within bounds."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from google.protobuf.message import Message
+
+from muster.errors import TooLarge
+from muster.kit import json_out, limits
+from muster.kit.retention import SLICE, Finished, Retention
+from muster.kit.state import Draft, R, Table
+
+T = TypeVar("T")
+
+# For each collection.
+FINISHED_BYTES = 256 * limits.MIB
+_SLICE_BYTES = 2 * limits.MIB
+# For what the store itself adds to a record later: a node, a cause, a time.
+_ROOM_BYTES = 4 * limits.KIB
+
+
+def sliced(items: Iterable[T], draft: Draft) -> Iterator[T]:
+    """Yield items until the changes that they lead to are enough for one commit."""
+    size = counted = 0
+    for item in items:
+        size += sum(len(change[3]) for change in draft.changes[counted:])
+        counted = len(draft.changes)
+        if counted >= SLICE or size >= _SLICE_BYTES:
+            return
+        yield item
+
+
+def require_room(record: Message) -> None:
+    """Refuse a record so large that a chore, which nobody can refuse, might push it past the kit's limits."""
+    size = record.ByteSize()
+    if size > limits.RECORD_BYTES - _ROOM_BYTES or (
+        size > 64 * limits.KIB and len(json_out.encode(record)) > limits.BODY_BYTES - 8 * _ROOM_BYTES
+    ):
+        raise TooLarge(
+            f"the {record.DESCRIPTOR.name.lower()} would take {size:,} bytes, and the limit for a record is 512 KiB "
+            "(1 MiB as JSON), of which 4 KiB are kept for later changes",
+            fix="Keep large data elsewhere, and store a reference to it.",
+        )
+
+
+def serial_id(draft: Draft) -> str:
+    """Return an id for the next change's record, greater than any made before."""
+    return f"{draft.next_revision:016x}"
+
+
+class Backlog(Finished[R]):
+    """Finished records that hold users' data, so that they also expire by their total size."""
+
+    def __init__(self, table: Table[R], finished_ms: Callable[[R], int], retention: Retention) -> None:
+        super().__init__(table, finished_ms, retention)
+        self._bytes = 0
+
+        def observe(_id: str, old: R | None, new: R | None) -> None:
+            if old is not None and finished_ms(old):
+                self._bytes -= old.ByteSize()
+            if new is not None and finished_ms(new):
+                self._bytes += new.ByteSize()
+
+        table.observe(observe)
+
+    def expire(self, draft: Draft) -> None:
+        for _record in self.removing(draft):
+            pass
+
+    def removing(self, draft: Draft) -> Iterator[R]:
+        """Remove a slice of the expired records, yielding each so that what belongs to it can go too."""
+        for record in sliced(self.expired(draft.now_ms) or self._overflow(), draft):
+            draft.remove(self._table, record)
+            yield record
+
+    def _overflow(self) -> Iterator[R]:
+        excess = self._bytes - FINISHED_BYTES
+        for id in self._by_age.earliest(SLICE if excess > 0 else 0):
+            yield self._table[id]
+            if (excess := excess - len(self._table.rows[id])) <= 0:
+                return
