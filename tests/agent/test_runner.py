@@ -13,7 +13,7 @@ from muster.proto.runs_pb2 import Run, RunEvent
 from muster_agent.budget import Budget
 from muster_agent.decisions import Policy
 from muster_agent.runner import Runner
-from tests.commands.workshop import is_gone
+from tests.commands.workshop import STUBBORN, is_gone
 from tests.support.lab import eventually
 
 
@@ -95,11 +95,10 @@ async def test_what_is_stopped_overdue_or_was_started_before_never_starts(tmp_pa
     assert not (tmp_path / "ran").exists()
 
 
-async def test_an_extension_reaches_the_keeper(tmp_path):
-    limited = run_of("limited", "sleep 100", start_ms=now_ms(), end_ms=now_ms() + 1500)
-    extended = run_of("extended", "sleep 100", start_ms=now_ms(), end_ms=limited.end_ms - 100)
-    async with agent(tmp_path, limited, extended) as store:
-        pid = await store.pid(extended)
-        store.tell(run_of("extended", "", end_ms=now_ms() + 100_000))
-        assert (await store.outcome(limited)).cause == "time_limit"
-        assert not is_gone(pid)
+async def test_a_changed_end_reaches_the_keeper_which_ends_the_whole_tree_by_then(tmp_path):
+    run = run_of("limited", f"cd {tmp_path}; exec > child; {STUBBORN}; sleep 100")
+    async with agent(tmp_path, run) as store:
+        await eventually((tmp_path / "ready").exists)
+        store.tell(run_of("limited", "", end_ms=now_ms() + 200))
+        assert (await store.outcome(run)).cause == "time_limit"
+        assert is_gone(int((tmp_path / "child").read_text()))

@@ -6,6 +6,7 @@ import signal
 import psutil
 import pytest
 
+from muster.errors import Forbidden
 from muster.proto.jobs_pb2 import Job
 from tests.commands.workshop import Workshop, finished, first_line, is_gone, output, started, submit, until
 from tests.support.lab import eventually
@@ -64,6 +65,17 @@ async def test_each_command_runs_once_whichever_part_is_killed_while_they_start(
     await eventually(no_claims)
 
 
+async def test_without_the_planner_commands_wait_and_other_answers_are_as_ever(shop, cluster):
+    stranger = await shop.add_user("stranger")
+    shop.kill("planner")
+    job = await submit(cluster, "true")
+    async with shop.connect(stranger) as as_stranger:
+        with pytest.raises(Forbidden):
+            await submit(as_stranger, "true")
+    shop.start("planner")
+    assert (await finished(cluster, job)).outcome.cause == "exited"
+
+
 async def test_a_killed_keeper_leaves_no_process_behind(cluster):
     job = await started(cluster, await submit(cluster, "sh", "-c", "setsid sleep 100 & echo $!; wait"))
     child = int(await first_line(cluster, job))
@@ -84,7 +96,7 @@ async def test_sigusr1_ends_all_work_and_says_so(shop, cluster):
 
 
 async def test_a_node_that_was_given_up_for_dead_rejoins_with_its_command(tmp_path):
-    with Workshop.open(tmp_path / "cluster", "--ttl-ms", "1000") as shop:
+    with Workshop.open(tmp_path / "cluster", "--ttl-ms", "2000") as shop:
         async with shop.connect() as cluster:
             job = await started(cluster, await submit(cluster, "sh", "-c", GATED, directory=tmp_path))
             before = await incarnation(cluster)

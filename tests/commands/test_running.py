@@ -9,13 +9,8 @@ import time
 import pytest
 
 from muster.errors import Conflict
-from tests.commands.workshop import finished, first_line, is_gone, output, started, submit
+from tests.commands.workshop import STUBBORN, finished, first_line, is_gone, output, started, submit
 from tests.support.lab import eventually
-
-# Prints the pid of a grandchild that ignores SIGTERM and has left its session and its parent.
-STUBBORN = """
-(setsid sh -c 'trap "" TERM; echo $$; touch ready; exec sleep 100' &)
-until [ -e ready ]; do sleep .01; done"""
 
 
 async def test_the_main_job(shop, cluster):
@@ -101,16 +96,16 @@ async def test_a_program_starts_with_no_input_no_ignored_signals_and_no_file_of_
     assert (int(ignored, 16) & 0x7FFFFFFF, files) == (0, ["0", "1", "2"])
 
 
-async def test_the_whole_tree_has_gone_when_a_job_finishes(cluster, tmp_path):
-    """Once because its first process exits, and once at its time limit."""
-    for name in "exits", "overruns":
-        (tmp_path / name).mkdir()
-    exits = await submit(cluster, "sh", "-c", STUBBORN, directory=tmp_path / "exits")
-    script = f"{STUBBORN}; sleep 100"
-    overruns = await submit(cluster, "sh", "-c", script, directory=tmp_path / "overruns", duration_ms=3000)
-    for job, cause in (exits, "exited"), (overruns, "time_limit"):
-        assert (await finished(cluster, job)).outcome.cause == cause
-        assert is_gone(int(await first_line(cluster, job)))
+async def test_what_a_command_leaves_behind_has_gone_when_it_finishes(cluster, tmp_path):
+    job = await finished(cluster, await submit(cluster, "sh", "-c", STUBBORN, directory=tmp_path))
+    assert (job.outcome.cause, job.outcome.exit_code) == ("exited", 0)
+    assert is_gone(int(await first_line(cluster, job)))
+
+
+def test_a_command_that_overruns_fails_however_politely_it_leaves(shop):
+    ran = shop.run("run", "--for", "1s", "--", "sh", "-c", "trap 'exit 0' TERM; sleep 100 & wait")
+    assert ran.returncode != 0
+    assert "reached its time limit" in ran.stderr
 
 
 async def test_work_queues_for_capacity_and_every_claim_is_released(cluster):
@@ -132,7 +127,8 @@ async def test_work_queues_for_capacity_and_every_claim_is_released(cluster):
 async def test_a_command_waits_for_its_booking_to_start(cluster):
     start_ms = (int(time.time()) + 2) * 1000
     stages = [{"resources": {"cpu": 1}, "duration_ms": 60_000}]
-    await cluster.reservations.submit(id="soon", arrival_ms=start_ms, deadline_ms=start_ms + 60_000, stages=stages)
+    window = {"arrival_ms": start_ms, "deadline_ms": start_ms + 600_000}
+    await cluster.reservations.submit(id="soon", stages=stages, earliest=True, **window)
     job = await submit(cluster, "date", "+%s", booking="soon", resources={})
     assert int(await output(cluster, job)) * 1000 >= start_ms
     await cluster.reservations.delete(id="soon")

@@ -10,6 +10,10 @@ import psutil
 from tests.support.lab import MUSTER, Lab, eventually
 
 SMALL = {"cpu": 0.1}
+# Prints the pid of a grandchild that ignores SIGTERM and has left its session and its parent.
+STUBBORN = """
+(setsid sh -c 'trap "" TERM; echo $$; touch ready; exec sleep 100' &)
+until [ -e ready ]; do sleep .01; done"""
 
 
 class Workshop(Lab):
