@@ -26,6 +26,7 @@ class Network:
         listen: The address to listen on, such as 0.0.0.0. Any but loopback turns TLS on. At first 127.0.0.1.
         advertise: A name or address by which others reach this host; repeat it for more. Contexts get the first.
         nats_host: The name by which Muster's own parts reach NATS, if they run in containers of their own.
+        monitor_port: A port on loopback for NATS's own monitoring, which asks for no credentials. Off unless given.
         ca: Your own authority's certificate, instead of a generated one. It needs --ca-key, or --cert and --key.
         ca_key: That authority's key, with which Muster issues the server's certificate.
         cert: A server certificate that the authority has issued for the advertised name.
@@ -35,6 +36,7 @@ class Network:
     listen: str | None = None
     advertise: tuple[str, ...] = ()
     nats_host: str | None = None
+    monitor_port: int | None = None
     ca: Path | None = None
     ca_key: Path | None = None
     cert: Path | None = None

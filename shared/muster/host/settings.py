@@ -71,11 +71,12 @@ class Settings:
             ) from None
 
     def _check(self) -> None:
-        for option, port in ("--port", self.port), ("--http-port", self.http_port):
-            if port not in _PORTS:
+        ports = {"--port": self.port, "--http-port": self.http_port, "--monitor-port": self.network.monitor_port}
+        for option, port in ports.items():
+            if port is not None and port not in _PORTS:
                 raise Invalid(f"{port} is not a port", fix=f"Give {option} a number from 1 to 65535.")
-        if self.port == self.http_port:
-            raise Invalid(f"--port and --http-port are both {self.port}", fix="Give each its own.")
+            if port and len(sharing := [name for name in ports if ports[name] == port]) > 1:
+                raise Invalid(f"{' and '.join(sharing)} are the same, {port}", fix="Give each its own.")
         if len(self.node_id.encode()) > limits.ID_BYTES:
             raise Invalid(f"the node id is over {limits.ID_BYTES} bytes", fix="Give --node-id a shorter one.")
         self.network.check()

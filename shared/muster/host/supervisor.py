@@ -10,11 +10,12 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from muster.client import Cluster, connect
+from muster.client import Cluster, connect_when_up
 from muster.context import Context
 from muster.host import health
 from muster.host.child import Child
 from muster.host.layout import SERVICES, Layout
+from muster.host.prepare import DASHBOARD
 from muster.host.settings import Settings
 from muster.kit.retention import Retention
 
@@ -64,7 +65,8 @@ class Supervisor:
         complaint = asyncio.get_running_loop().call_later(_PATIENCE_S, self._say_what_is_slow)
         for child in self._children:
             await child.started.wait()
-        async with connect(Context.read(self._layout.context("dashboard"))) as cluster:
+        # Unlike the admin's, this context does not depend on an advertised name.
+        async with connect_when_up(Context.read(self._layout.context("dashboard")), DASHBOARD) as cluster:
             while not await self._all_answer(cluster):
                 await asyncio.sleep(_POLL_S)
         complaint.cancel()

@@ -1,6 +1,8 @@
 import asyncio
 import logging
 import shlex
+import shutil
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -42,6 +44,8 @@ def command(
         settings = Settings.of(layout, port=port, http_port=http_port, network=network)
         listen_on(settings.network.address, settings.port, "--port").close()
         listen_on(LOOPBACK, settings.http_port, "--http-port").close()
+        if settings.network.monitor_port:
+            listen_on(LOOPBACK, settings.network.monitor_port, "--monitor-port").close()
         program = nats_server.find()
         set_up(layout, settings)
         supervisor = Supervisor(layout, settings, program, keep, agent=agent, verbose=verbose)
@@ -53,6 +57,9 @@ def _welcome(layout: Layout, settings: Settings, agent: bool) -> str:
     steps = ["muster nodes", *(["muster run -- hostname"] if agent else [])]
     if layout.root != default_data_dir():
         steps.insert(0, f"export MUSTER_CONTEXT={shlex.quote(str(layout.admin_context))}")
+    programs = Path(sys.executable).parent
+    if not shutil.which("muster") and (programs / "muster").exists():
+        steps.insert(0, f'export PATH={shlex.quote(str(programs))}:"$PATH"')
     return "\n".join(
         [
             f"muster is ready at {network.url(network.public_host, settings.port)}",
