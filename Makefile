@@ -2,13 +2,22 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: up test check bench proto lock
+# The Python in the image that docker-compose.yml builds on.
+IMAGE_PYTHON ?= 3.13
+
+.PHONY: up test test-install test-compose check bench proto lock wheels
 
 up: $(INSTALLED)  ## Run a cluster on this machine; ARGS="--port 4333" passes options on
 	exec $(BIN)/muster up $(ARGS)
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+test-install: $(INSTALLED)  ## Run the main job from a built wheel and from a git URL; needs a package index
+	$(BIN)/pytest -m install $(ARGS)
+
+test-compose: $(INSTALLED)  ## Run the main job on docker-compose.yml; needs a Docker engine
+	$(BIN)/pytest -m compose $(ARGS)
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -25,6 +34,15 @@ proto: $(INSTALLED)  ## Regenerate all that follows from the .proto files
 lock: $(INSTALLED)  ## Pin dependencies again after a change to pyproject.toml
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
 		--extra dev pyproject.toml -o requirements.lock
+
+wheels: $(INSTALLED)  ## Fetch all that deploy/Dockerfile installs, so that the image builds with no network
+	rm -rf deploy/wheels
+	mkdir deploy/wheels
+	echo hatchling | $(BIN)/uv pip compile -q --python-version $(IMAGE_PYTHON) --no-header --no-annotate \
+		-c requirements.lock pyproject.toml - -o deploy/wheels/pinned.txt
+	$(BIN)/pip download -qq --no-deps --only-binary :all: --python-version $(IMAGE_PYTHON) \
+		-r deploy/wheels/pinned.txt -d deploy/wheels
+	printf '[global]\nno-index = true\nfind-links = /wheels\n' >deploy/wheels/pip.conf
 
 $(INSTALLED): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
