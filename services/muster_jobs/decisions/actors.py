@@ -43,6 +43,8 @@ def create(state: JobStore, request: CreateActorRequest, draft: Draft) -> NewAct
         actor.state, actor.managed = Actor.PENDING, True
         _save(state, actor, "added", draft)
         claim = ClaimRequest(user=actor.user, booking=request.booking, resources=request.resources, endless=True)
+        if not (claim.resources or claim.booking):
+            claim.resources["cpu"] = 1
         actor_life.start_process(state, actor, ActorSpec(id=actor.id, process=request.command, claim=claim), draft)
     return NewActorReply(actor=actor, created=is_new)
 

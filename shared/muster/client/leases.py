@@ -37,7 +37,7 @@ class HeldLease:
         self.lease = lease
         # Set once the lease is no longer ours.
         self.lost = asyncio.Event()
-        # Why: `expired`, `released`, `node_lost`, `restored` or `fenced`.
+        # Why: `expired`, `released`, `node_lost` or `fenced`.
         self.cause = ""
         # From the sending of the last renewal that succeeded. The store counts from its arrival, so we give up first.
         self._since_sent = since_sent
