@@ -8,7 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import nats
+import psutil
 import pytest
+from cryptography import x509
 
 import muster
 from muster.context import Context
@@ -63,6 +65,16 @@ def test_listening_on_a_network_turns_tls_on(layout, network, for_people, for_pa
     admin, jobs = Context.read(layout.admin_context), Context.read(layout.context("jobs"))
     assert (admin.url, jobs.url) == (for_people, for_parts)
     assert bool(admin.ca) == bool(jobs.ca) == ("tls:" in layout.nats_config.read_text()) == ("tls:" in for_people)
+
+
+def test_the_certificate_carries_each_address_that_is_listened_on(layout):
+    set_up(layout, Settings.of(layout, network=Network("0.0.0.0")))
+    certificate = x509.load_pem_x509_certificate(layout.nats_certificate.read_bytes())
+    names = certificate.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
+    own = {
+        entry.address for found in psutil.net_if_addrs().values() for entry in found if entry.family == socket.AF_INET
+    }
+    assert own <= {str(name.value) for name in names}
 
 
 def test_a_folder_remembers_its_node_ports_network_and_passwords(layout, monkeypatch):

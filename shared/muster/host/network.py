@@ -80,7 +80,8 @@ class Network:
     @property
     def names(self) -> list[str]:
         """Every name that the server's certificate must carry."""
-        return list(dict.fromkeys([self.public_host, *self.advertise, self.inner_host, "localhost", LOOPBACK]))
+        own = _own_addresses() if self._is_everywhere else [self.address]
+        return list(dict.fromkeys([self.public_host, *self.advertise, self.inner_host, "localhost", LOOPBACK, *own]))
 
     def url(self, host: str, port: int) -> str:
         return f"{'tls' if self.has_tls else 'nats'}://{host_and_port(host, port)}"
@@ -88,6 +89,14 @@ class Network:
     @property
     def _is_everywhere(self) -> bool:
         return ipaddress.ip_address(self.address).is_unspecified
+
+
+def _own_addresses() -> list[str]:
+    # Only a cluster on a network needs it, and every service imports this module.
+    import psutil
+
+    found = (entry.address for entries in psutil.net_if_addrs().values() for entry in entries)
+    return [address for address in found if "%" not in address and address_of(address)]
 
 
 def address_of(name: str) -> Address | None:
