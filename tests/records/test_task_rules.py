@@ -8,6 +8,7 @@ from muster.kit.retention import SLICE
 from muster.proto.tasks_pb2 import Task, TaskEnd
 from muster.proto.workers_pb2 import Worker
 from muster_jobs.decisions import bounds, tasks
+from muster_jobs.decisions.state import JobStore
 from tests.records.store import ADA, BOB, NODE_A, NODE_B, ON_A, ON_B, Store
 from tests.support.desk import THE_ADMIN
 
@@ -254,3 +255,16 @@ def test_every_kind_of_finished_record_expires_by_count_by_age_and_by_size(monke
     monkeypatch.setattr(bounds, "FINISHED_BYTES", 1)
     store.wait()
     assert sizes(store) == {0}
+
+
+def test_retention_keeps_up_with_writers_that_finish_more_than_a_slice_in_each_commit():
+    store = Store(finished_count=0)
+
+    def finish_many(state, draft):
+        for _ in range(2 * SLICE):
+            draft.put(state.tasks, Task(id=draft.new_id(), finished_ms=draft.now_ms))
+
+    for _ in range(30):
+        store.ask(finish_many)
+        store.ask(JobStore.forget_old)
+    assert len(store.state.tasks) < 16 * SLICE

@@ -1,13 +1,14 @@
 """What keeps the store's records, its commits and its memory within bounds."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from google.protobuf.message import Message
 
 from muster.errors import TooLarge
 from muster.kit import json_out, limits
-from muster.kit.retention import SLICE, Finished, Retention
+from muster.kit.indexes import Timetable
+from muster.kit.retention import SLICE, Retention
 from muster.kit.state import Draft, R, Table
 
 T = TypeVar("T")
@@ -15,6 +16,8 @@ T = TypeVar("T")
 # For each collection.
 FINISHED_BYTES = 256 * limits.MIB
 _SLICE_BYTES = 2 * limits.MIB
+# The share of an overflow, as one in so many, that a slice removes at least.
+_CATCH_UP = 8
 # For what the store itself adds to a record later: a node, a cause, a time.
 _ROOM_BYTES = 4 * limits.KIB
 
@@ -48,11 +51,13 @@ def serial_id(draft: Draft) -> str:
     return f"{draft.next_revision:016x}"
 
 
-class Backlog(Finished[R]):
-    """Finished records that hold users' data, so that they also expire by their total size."""
+class Backlog(Generic[R]):
+    """Finished records that come in bulk and hold users' data. They expire by age, by count and by total size."""
 
     def __init__(self, table: Table[R], finished_ms: Callable[[R], int], retention: Retention) -> None:
-        super().__init__(table, finished_ms, retention)
+        self._table = table
+        self._by_age = Timetable(table, finished_ms)
+        self._retention = retention
         self._bytes = 0
 
         def observe(_id: str, old: R | None, new: R | None) -> None:
@@ -63,19 +68,20 @@ class Backlog(Finished[R]):
 
         table.observe(observe)
 
-    def expire(self, draft: Draft) -> None:
-        for _record in self.removing(draft):
-            pass
-
-    def removing(self, draft: Draft) -> Iterator[R]:
-        """Remove a slice of the expired records, yielding each so that what belongs to it can go too."""
-        for record in sliced(self.expired(draft.now_ms) or self._overflow(), draft):
-            draft.remove(self._table, record)
-            yield record
-
-    def _overflow(self) -> Iterator[R]:
-        excess = self._bytes - FINISHED_BYTES
-        for id in self._by_age.earliest(SLICE if excess > 0 else 0):
-            yield self._table[id]
-            if (excess := excess - len(self._table.rows[id])) <= 0:
-                return
+    def expire(self, draft: Draft) -> list[str]:
+        """Remove a slice of the oldest records, and return their ids."""
+        surplus, excess = len(self._by_age) - self._retention.finished_count, self._bytes - FINISHED_BYTES
+        aged = len(self._by_age.due(draft.now_ms - self._retention.finished_ms, SLICE))
+        if max(surplus, excess, aged) <= 0:
+            return []
+        # Writers can finish more in a commit than a fixed slice removes, so the slice grows with how far behind it is.
+        most, most_bytes = max(SLICE, surplus // _CATCH_UP), max(_SLICE_BYTES, excess // _CATCH_UP)
+        ids: list[str] = []
+        freed = 0
+        for id in self._by_age.earliest(most):
+            if freed >= most_bytes or (len(ids) >= max(surplus, aged) and freed >= excess):
+                break
+            draft.remove(self._table, self._table[id])
+            freed += len(self._table.rows[id])
+            ids.append(id)
+        return ids

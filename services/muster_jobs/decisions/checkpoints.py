@@ -84,8 +84,8 @@ def drop_abandoned_uploads(state: JobStore, draft: Draft) -> None:
 
 def forget_dead_actors(state: JobStore, draft: Draft) -> None:
     """Their checkpoints go in the same commit, so that a new actor with the same id inherits none."""
-    for actor in state.dead_actors.removing(draft):
-        for id in state.checkpoints_by_actor[actor.id]:
+    for actor_id in state.dead_actors.expire(draft):
+        for id in state.checkpoints_by_actor[actor_id]:
             _drop(state, state.checkpoints[id], draft)
 
 
