@@ -8,11 +8,16 @@ from pathlib import Path
 import grpc_tools
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
-from tools import client_calls
+from tools import client_calls, client_twins, reference
 from tools.sources import Sources
 
 ROOT = Path(__file__).parent.parent
-GENERATED = ("shared/muster/proto/*_pb2.py", "shared/muster/proto/*_pb2.pyi", "shared/muster/client/calls/*.py")
+GENERATED = (
+    "shared/muster/proto/*_pb2.py",
+    "shared/muster/proto/*_pb2.pyi",
+    "shared/muster/client/calls/*.py",
+    "docs/api.md",
+)
 
 
 def generate() -> dict[Path, str]:
@@ -25,10 +30,12 @@ def generate() -> dict[Path, str]:
         subprocess.run([*protoc, *outputs, "--include_source_info", *protos], cwd=ROOT / "shared", check=True)
         files = {"shared" / path.relative_to(scratch): path.read_text() for path in scratch.rglob("*_pb2.*")}
         sources = Sources(FileDescriptorSet.FromString((scratch / "schema").read_bytes()))
-    for module, text in client_calls.modules(sources, ROOT / "shared/muster/client").items():
+    client = ROOT / "shared/muster/client"
+    modules = client_calls.modules(sources, client) | {"twins.py": client_twins.module(sources.collections(), client)}
+    for module, text in modules.items():
         path = Path("shared/muster/client/calls", module)
         files[path] = _tidy(path, text)
-    return files
+    return files | {Path("docs/api.md"): reference.page(sources)}
 
 
 def on_disk() -> dict[Path, str]:

@@ -23,10 +23,11 @@ _RETRY_S = 0.5
 async def keep_accounts_current(runtime: Runtime[Registry]) -> None:
     layout = Layout(runtime.folder.parent)
     builtins = accounts.read_logins(layout.builtin_logins)
+    had_run = len(runtime.state.users) > 0
     runtime.propose(partial(users.record_builtins, builtins))
     changed = runtime.changes_to(runtime.state.logins)
     # An earlier run may have written the file, and died before NATS read it.
-    must_reload = bool(runtime.state.users.rows.keys() - {login.id for login in builtins})
+    must_reload = had_run
     while True:
         changed.clear()
         logins = [*runtime.state.logins.values(), *builtins]

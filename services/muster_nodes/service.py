@@ -2,7 +2,7 @@ from muster.kit.retention import Retention
 from muster.kit.service import Service, View
 from muster.proto.nodes_pb2 import Node
 from muster_nodes import access, heartbeats
-from muster_nodes.decisions import liveness, nodes, users
+from muster_nodes.decisions import invites, liveness, nodes, users
 from muster_nodes.decisions.state import Registry
 
 
@@ -31,9 +31,12 @@ def build(retention: Retention) -> Service[Registry]:
             "users.update": users.update,
             "users.revoke": users.revoke,
             "users.get": users.get,
+            "invites.create": invites.create,
+            "invites.redeem": invites.redeem,
+            "invites.revoke": invites.revoke,
         },
         views={"nodes": _NodesView(state)},
-        chores=[liveness.judge_silence, nodes.forget_ended],
+        chores=[liveness.judge_silence, nodes.forget_ended, invites.end_expired],
         tasks=[heartbeats.republish, access.keep_accounts_current],
         on_start=liveness.grant_fresh_ttls,
     )

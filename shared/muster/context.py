@@ -53,9 +53,11 @@ class Context:
         missing = [key for key in ("url", "user", "password") if not (isinstance(fields.get(key), str) and fields[key])]
         if missing:
             raise Invalid(f"the context {path} has no {' or '.join(missing)}", fix=fix)
-        # A relative `ca` lies beside the context, so that the two can be copied together.
-        ca = str(path.expanduser().parent / Path(str(fields["ca"])).expanduser()) if fields.get("ca") else ""
-        return cls(fields["url"], fields["user"], fields["password"], ca)
+        ca = path.expanduser().parent / Path(str(fields.get("ca") or "")).expanduser()
+        if not ca.exists():
+            # The context and its authority were copied here together.
+            ca = path.expanduser().parent / ca.name
+        return cls(fields["url"], fields["user"], fields["password"], str(ca) if fields.get("ca") else "")
 
     def write(self, path: Path) -> None:
         document = {key: value for key, value in asdict(self).items() if value}

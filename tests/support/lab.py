@@ -15,8 +15,8 @@ from dataclasses import replace
 import nats
 
 import muster
+from muster.client.credentials import until_accepted
 from muster.context import Context
-from muster.errors import Forbidden, Unavailable
 from muster.host import accounts, nats_server
 from muster.host.layout import Layout
 from muster.host.prepare import prepare
@@ -113,15 +113,7 @@ class Lab:
         async with self.connect() as cluster:
             await cluster.users.add(name=name, role=role, password_hash=password_hash, **fields)
         context = replace(self.admin, user=Caller(role, name).login, password=password)
-
-        async def works():
-            try:
-                async with self.connect(context, timeout_s=0) as cluster:
-                    return await cluster.users.list(page_size=1)
-            except (Forbidden, Unavailable):
-                return False
-
-        await eventually(works)
+        await until_accepted(context)
         return context
 
     def run(self, *words, context=None, env=None, **options):

@@ -3,6 +3,7 @@
 from muster.kit.indexes import Timetable
 from muster.kit.retention import Finished, Retention
 from muster.kit.state import State
+from muster.proto.invites_pb2 import Invite
 from muster.proto.nodes_pb2 import Node, Pulse
 from muster.proto.users_pb2 import Login, User
 
@@ -16,5 +17,7 @@ class Registry(State):
         self.pulses = self.table("pulses", Pulse, saved=False)
         self.overdue = Timetable(self.pulses, lambda pulse: pulse.due_ms)
         self.users = self.table("users", User)
-        # One for each user who is not revoked.
+        self.invites = self.table("invites", Invite)
+        self.invites_by_expiry = Timetable(self.invites, lambda invite: invite.expires_ms)
+        # One for each invite, and each user who is not revoked.
         self.logins = self.table("logins", Login)

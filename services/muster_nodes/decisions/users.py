@@ -1,5 +1,6 @@
 """Who may connect, and as what."""
 
+import re
 from collections.abc import Sequence
 
 from muster.errors import AlreadyExists, Conflict, Invalid
@@ -8,6 +9,9 @@ from muster.kit.state import Draft
 from muster.proto.common_pb2 import IdRequest
 from muster.proto.users_pb2 import AddUserRequest, Login, UpdateUserRequest, User, UserReply
 from muster_nodes.decisions.state import Registry
+
+# A greater cost would let one user tie up NATS by connecting.
+_BCRYPT = re.compile(r"\$2[aby]\$(0[4-9]|1[0-2])\$[./A-Za-z0-9]{53}")
 
 
 def add(state: Registry, request: AddUserRequest, draft: Draft) -> UserReply:
@@ -21,17 +25,29 @@ def add(state: Registry, request: AddUserRequest, draft: Draft) -> UserReply:
     id = Caller(role, request.name).user
     if (known := state.users.get(id)) and not known.revoked:
         raise AlreadyExists(f"user {id!r} already exists", fix="To give them a new password, revoke them first.")
-    unix_account = request.unix_account or (known.unix_account if known else "")
-    user = User(id=id, role=role, unix_account=unix_account, added_ms=draft.now_ms)
+    user = known or User(id=id, added_ms=draft.now_ms)
+    user.role, user.revoked = role, False
+    user.MergeFrom(User(unix_account=request.unix_account, team=request.team))
     draft.put(state.users, user)
-    draft.put(state.logins, Login(id=id, role=role, password_hash=request.password_hash))
+    let_in(state, Caller(role, request.name), request.password_hash, draft)
     return UserReply(user=user)
+
+
+def let_in(state: Registry, caller: Caller, password_hash: str, draft: Draft) -> None:
+    if not _BCRYPT.fullmatch(password_hash):
+        raise Invalid(
+            "password_hash must be a bcrypt hash of cost 4 to 12",
+            fix="`muster user add` and `muster node invite` make one for you.",
+            fields=["password_hash"],
+        )
+    draft.put(state.logins, Login(id=caller.user, role=caller.role, password_hash=password_hash))
 
 
 def update(state: Registry, request: UpdateUserRequest, draft: Draft) -> UserReply:
     user = state.users.require(request.id)
-    if request.HasField("unix_account") and request.unix_account != user.unix_account:
-        user.unix_account = request.unix_account
+    for field, value in request.ListFields():
+        setattr(user, field.name, value)
+    if user != state.users[user.id]:
         draft.put(state.users, user)
     return UserReply(user=user)
 

@@ -12,7 +12,7 @@ from muster.bbs import Document
 from muster.bbs.faults import Fault, Place
 from muster.bbs.json_form import ROUTES, key_of
 from muster.errors import Invalid, TooLarge
-from muster.kit.json_in import _INTEGERS
+from muster.kit.json_in import INTEGERS
 from muster.kit.schema import Descriptor, FieldDescriptor, is_map, option
 from muster.proto import bbs_pb2
 
@@ -153,8 +153,8 @@ def _value_reader(member: FieldDescriptor) -> Read:
         return _message_reader(member.message_type)
     if member.enum_type:
         return _enum_reader(member.enum_type)
-    if member.cpp_type in _INTEGERS:
-        allowed = _INTEGERS[member.cpp_type]
+    if member.cpp_type in INTEGERS:
+        allowed = INTEGERS[member.cpp_type]
         return _scalar_reader(int, f"a whole number from {allowed[0]} to {allowed[-1]}", allowed)
     if member.type == member.TYPE_BOOL:
         return _scalar_reader(bool, "true or false")

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from os.path import commonprefix
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from google.protobuf.message import Message
@@ -101,8 +102,13 @@ class WatchedCalls(Calls, Generic[Record, Event]):
 
     async def follow(self, **filters: Any) -> AsyncIterator[Listing[Record] | Event]:
         """Yield a `Listing`, then each later event. If events were lost to retention, a new `Listing` replaces all."""
+        about_records = {name: value for name, value in filters.items() if name not in ("ids", "kinds")}
+        if ids := filters.get("ids"):
+            about_records["prefix"] = commonprefix(list(ids))  # noqa: RUF071 (ids are not paths)
         while True:
-            listing = await self._patiently(partial(self.snapshot, **filters))
+            listing = await self._patiently(partial(self.snapshot, **about_records))
+            if ids:
+                listing = Listing({id: listing.records[id] for id in ids if id in listing.records}, listing.revision)
             yield listing
             with suppress(TooOld):
                 async for event in self.events(listing.revision, **filters):

@@ -4,7 +4,7 @@ A message costs several times what an item in it does, so this is where the clie
 """
 
 import asyncio
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable
 from typing import Any
 
 from muster.client.link import Link
@@ -38,7 +38,7 @@ class Merger:
         if self._count + count > _MERGED_ITEMS or self._size + len(body) > limits.BODY_BYTES:
             self._flush()
             if count > limits.BATCH_ITEMS or len(body) > limits.BODY_BYTES:
-                return self._loop.create_task(self._split(request))
+                return self._loop.create_task(self._in_pieces(getattr(request, self._items)[:]))
         if not self._parts:
             self._loop.call_soon(self._flush)
         reply = self._loop.create_future()
@@ -61,17 +61,18 @@ class Merger:
 
     async def _deliver(self, sent: Awaitable[Any], parts: list[_Part]) -> None:
         try:
-            merged = await sent
+            self._share_out(await sent, parts)
         except Exception as error:
             if len(parts) > 1 and isinstance(error, Invalid | TooLarge):
                 # Nothing was done, and perhaps only one caller is at fault.
                 await asyncio.gather(*(self._deliver(self._send([part]), [part]) for part in parts))
-                return
-            for _body, _count, reply in parts:
-                if not reply.done():
-                    reply.set_exception(error)
-        else:
-            self._share_out(merged, parts)
+            elif parts[0][1] > 1 and _is_overfull(error):
+                items = getattr(self._endpoint.request.FromString(parts[0][0]), self._items)
+                await self._deliver(self._in_halves(items[:]), [(b"", 0, parts[0][2])])
+            else:
+                for _body, _count, reply in parts:
+                    if not reply.done():
+                        reply.set_exception(error)
 
     def _share_out(self, merged: Any, parts: list[_Part]) -> None:
         if len(parts) == 1:
@@ -96,18 +97,23 @@ class Merger:
                 reply.set_result(own)
             start += count
 
-    async def _split(self, request: Any) -> Any:
-        whole = self._endpoint.reply()
-        for body in self._pieces(getattr(request, self._items)[:]):
-            whole.MergeFrom(await self._link.call(self._endpoint, body))
+    async def _in_pieces(self, items: list[Any]) -> Any:
+        """Send items in as many requests as it takes, one after another, and join the replies."""
+        if len(items) <= limits.BATCH_ITEMS:
+            try:
+                body = self._endpoint.request(**{self._items: items}).SerializeToString()
+                return await self._link.call(self._endpoint, body)
+            except TooLarge as error:
+                if len(items) == 1 or not _is_overfull(error):
+                    raise
+        return await self._in_halves(items)
+
+    async def _in_halves(self, items: list[Any]) -> Any:
+        whole = await self._in_pieces(items[: len(items) // 2])
+        whole.MergeFrom(await self._in_pieces(items[len(items) // 2 :]))
         return whole
 
-    def _pieces(self, items: list[Any]) -> Iterator[bytes]:
-        for start in range(0, len(items), limits.BATCH_ITEMS):
-            piece = items[start : start + limits.BATCH_ITEMS]
-            body = self._endpoint.request(**{self._items: piece}).SerializeToString()
-            if len(body) <= limits.BODY_BYTES or len(piece) == 1:
-                yield body
-            else:
-                yield from self._pieces(piece[: len(piece) // 2])
-                yield from self._pieces(piece[len(piece) // 2 :])
+
+def _is_overfull(error: Exception) -> bool:
+    """Return whether it was the request or its reply as a whole that did not fit a message."""
+    return isinstance(error, TooLarge) and not error.fields

@@ -35,6 +35,9 @@ _SUBJECT_BYTES = 3 * limits.KIB
 _MOST_BYTES = limits.MESSAGE_BYTES - limits.KIB
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
+# nats-py starts TLS in a way that makes asyncio say this, to no purpose, whenever a connection closes.
+logging.getLogger("asyncio").addFilter(lambda record: "returning true from eof_received" not in str(record.msg))
+
 
 def header_block(headers: dict[str, str]) -> bytes:
     """Return headers as NATS carries them. A value cannot break out of its line."""
@@ -177,6 +180,7 @@ class Bus(Client):
                 max_outstanding_pings=3,
                 error_cb=self._on_error,
                 disconnected_cb=self._on_disconnect,
+                reconnected_cb=self._on_reconnect,
                 closed_cb=self._on_close,
             )
         except (OSError, TimeoutError, ValueError, nats.errors.Error) as error:
@@ -220,6 +224,9 @@ class Bus(Client):
 
     async def _on_disconnect(self) -> None:
         self.abandon(lambda _subject: True, "the connection to NATS was lost")
+
+    async def _on_reconnect(self) -> None:
+        self._last_error = None
 
     async def _on_close(self) -> None:
         self.closed.set()

@@ -6,7 +6,9 @@ from urllib.parse import unquote
 
 from muster.errors import Forbidden
 
-ADMIN, MEMBER, VIEWER, NODE, SERVICE = "admin", "member", "viewer", "node", "service"
+ADMIN, MEMBER, VIEWER = "admin", "member", "viewer"
+NODE, SERVICE, INVITE = "node", "service", "invite"
+_PROGRAMS = NODE, SERVICE, INVITE
 USER_NAME = re.compile(r"[a-z][a-z0-9_-]{0,62}")
 
 _UNSAFE = re.compile(r"[^A-Za-z0-9_-]+")
@@ -27,7 +29,7 @@ class Caller:
     is_admin: bool = field(init=False)
 
     def __post_init__(self) -> None:
-        self.user = f"{self.role}:{self.name}" if self.role in (NODE, SERVICE) else self.name
+        self.user = f"{self.role}:{self.name}" if self.role in _PROGRAMS else self.name
         self.is_admin = self.role in (ADMIN, SERVICE)
 
     @classmethod
@@ -47,7 +49,7 @@ class Caller:
     @property
     def login(self) -> str:
         """The `user` of this caller's context."""
-        return self.account if self.role in (NODE, SERVICE) else self.name
+        return self.account if self.role in _PROGRAMS else self.name
 
     def is_node(self, node_id: str) -> bool:
         return self.role == NODE and self.name == node_id

@@ -115,7 +115,7 @@ class Dispatcher:
     def _admit(self, line: _Line) -> None:
         endpoint, caller, load = line.route.endpoint, line.caller, line.load
         if caller.role not in endpoint.roles:
-            raise Forbidden(f"a {caller.role} may not call {endpoint.name}", fix="Ask an admin.")
+            raise Forbidden(f"the role {caller.role} may not call {endpoint.name}", fix="Ask an admin.")
         if load.requests > limits.CALLER_REQUESTS or load.bytes > limits.CALLER_BYTES:
             raise Busy(f"{caller.user} has too many requests in flight", fix="Wait for some answers, and try again.")
         if endpoint.writes and (self._unanswered_bytes > limits.UNSAVED_BYTES or self._runtime.archive.overloaded):

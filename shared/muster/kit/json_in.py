@@ -23,7 +23,7 @@ M = TypeVar("M", bound=Message)
 # Turns a JSON value into what a message's constructor takes, or raises _Faulty.
 Read = Callable[[Any], Any]
 
-_INTEGERS = {
+INTEGERS = {
     Types.CPPTYPE_INT32: range(-(2**31), 2**31),
     Types.CPPTYPE_INT64: range(-(2**63), 2**63),
     Types.CPPTYPE_UINT32: range(2**32),
@@ -153,8 +153,8 @@ def _value_reader(field: FieldDescriptor) -> Read:
         return _message_reader(field.message_type)
     if field.enum_type:
         return _enum_reader(field.enum_type)
-    if field.cpp_type in _INTEGERS:
-        return _integer_reader(_INTEGERS[field.cpp_type])
+    if field.cpp_type in INTEGERS:
+        return _integer_reader(INTEGERS[field.cpp_type])
     return _SCALARS[field.type]
 
 

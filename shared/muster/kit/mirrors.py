@@ -35,7 +35,8 @@ class Mirrors:
         try:
             async with asyncio.timeout(_CATCH_UP_S):
                 for follower in self._followers:
-                    await follower.catch_up()
+                    if follower.vouches:
+                        await follower.catch_up()
         except (MusterError, TimeoutError):
             return Freshness.UNREACHABLE
         return Freshness.CAUGHT_UP
@@ -51,6 +52,7 @@ class _Follower:
         saved: Callable[[], Awaitable[None]],
     ) -> None:
         self._mirror = mirror
+        self.vouches = mirror.vouches
         self._source = getattr(cluster, mirror.collection)
         self._propose = propose
         self._saved = saved

@@ -11,7 +11,7 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
 import muster.proto
-from muster.kit.callers import ADMIN, MEMBER, NODE, SERVICE, VIEWER
+from muster.kit.callers import ADMIN, INVITE, MEMBER, NODE, SERVICE, VIEWER
 from muster.naming import snake_case
 from muster.proto import options_pb2
 
@@ -27,6 +27,7 @@ _ROLES = {
     options_pb2.NODES: (NODE,),
     options_pb2.MEMBERS_AND_NODES: (MEMBER, NODE),
     options_pb2.EVERYONE: (MEMBER, NODE, VIEWER),
+    options_pb2.INVITED: (INVITE,),
 }
 
 # The stubs tell protobuf's Python and C descriptors apart, though they behave alike.

@@ -55,6 +55,8 @@ class Mirror(Generic[S, R]):
     table: Table[R]
     # (state, record before, record after, draft): the effect of one change, saved in the same commit as the copy.
     on_change: Callable[[S, R | None, R | None, Draft], None] | None = None
+    # Whether decisions refuse what this copy lacks. If not, no request ever waits for it to catch up.
+    vouches: bool = True
 
 
 @dataclass(frozen=True)

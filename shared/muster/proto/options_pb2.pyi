@@ -13,6 +13,7 @@ class Audience(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     NODES: _ClassVar[Audience]
     MEMBERS_AND_NODES: _ClassVar[Audience]
     EVERYONE: _ClassVar[Audience]
+    INVITED: _ClassVar[Audience]
 
 class Privacy(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -26,6 +27,7 @@ MEMBERS: Audience
 NODES: Audience
 MEMBERS_AND_NODES: Audience
 EVERYONE: Audience
+INVITED: Audience
 PUBLIC: Privacy
 PRIVATE: Privacy
 OWNER: Privacy

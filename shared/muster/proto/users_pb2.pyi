@@ -9,20 +9,22 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class User(_message.Message):
-    __slots__ = ("id", "role", "unix_account", "revoked", "builtin", "added_ms")
+    __slots__ = ("id", "role", "unix_account", "revoked", "builtin", "added_ms", "team")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROLE_FIELD_NUMBER: _ClassVar[int]
     UNIX_ACCOUNT_FIELD_NUMBER: _ClassVar[int]
     REVOKED_FIELD_NUMBER: _ClassVar[int]
     BUILTIN_FIELD_NUMBER: _ClassVar[int]
     ADDED_MS_FIELD_NUMBER: _ClassVar[int]
+    TEAM_FIELD_NUMBER: _ClassVar[int]
     id: str
     role: str
     unix_account: str
     revoked: bool
     builtin: bool
     added_ms: int
-    def __init__(self, id: _Optional[str] = ..., role: _Optional[str] = ..., unix_account: _Optional[str] = ..., revoked: _Optional[bool] = ..., builtin: _Optional[bool] = ..., added_ms: _Optional[int] = ...) -> None: ...
+    team: str
+    def __init__(self, id: _Optional[str] = ..., role: _Optional[str] = ..., unix_account: _Optional[str] = ..., revoked: _Optional[bool] = ..., builtin: _Optional[bool] = ..., added_ms: _Optional[int] = ..., team: _Optional[str] = ...) -> None: ...
 
 class Login(_message.Message):
     __slots__ = ("id", "role", "password_hash")
@@ -35,24 +37,28 @@ class Login(_message.Message):
     def __init__(self, id: _Optional[str] = ..., role: _Optional[str] = ..., password_hash: _Optional[str] = ...) -> None: ...
 
 class AddUserRequest(_message.Message):
-    __slots__ = ("name", "role", "password_hash", "unix_account")
+    __slots__ = ("name", "role", "password_hash", "unix_account", "team")
     NAME_FIELD_NUMBER: _ClassVar[int]
     ROLE_FIELD_NUMBER: _ClassVar[int]
     PASSWORD_HASH_FIELD_NUMBER: _ClassVar[int]
     UNIX_ACCOUNT_FIELD_NUMBER: _ClassVar[int]
+    TEAM_FIELD_NUMBER: _ClassVar[int]
     name: str
     role: str
     password_hash: str
     unix_account: str
-    def __init__(self, name: _Optional[str] = ..., role: _Optional[str] = ..., password_hash: _Optional[str] = ..., unix_account: _Optional[str] = ...) -> None: ...
+    team: str
+    def __init__(self, name: _Optional[str] = ..., role: _Optional[str] = ..., password_hash: _Optional[str] = ..., unix_account: _Optional[str] = ..., team: _Optional[str] = ...) -> None: ...
 
 class UpdateUserRequest(_message.Message):
-    __slots__ = ("id", "unix_account")
+    __slots__ = ("id", "unix_account", "team")
     ID_FIELD_NUMBER: _ClassVar[int]
     UNIX_ACCOUNT_FIELD_NUMBER: _ClassVar[int]
+    TEAM_FIELD_NUMBER: _ClassVar[int]
     id: str
     unix_account: str
-    def __init__(self, id: _Optional[str] = ..., unix_account: _Optional[str] = ...) -> None: ...
+    team: str
+    def __init__(self, id: _Optional[str] = ..., unix_account: _Optional[str] = ..., team: _Optional[str] = ...) -> None: ...
 
 class UserReply(_message.Message):
     __slots__ = ("user", "revision")

@@ -18,6 +18,7 @@ class UsersCalls(WatchedCalls[users_pb2.User, users_pb2.UserEvent]):
         role: str | None = None,
         password_hash: str,
         unix_account: str | None = None,
+        team: str | None = None,
         request_id: str = "",
     ) -> users_pb2.UserReply:
         """Add a user, or give a revoked one a new password. `muster user add` also makes the password and the
@@ -25,13 +26,17 @@ class UsersCalls(WatchedCalls[users_pb2.User, users_pb2.UserEvent]):
         return await self._call(
             "add",
             users_pb2.UserReply,
-            {"name": name, "role": role, "password_hash": password_hash, "unix_account": unix_account},
+            {"name": name, "role": role, "password_hash": password_hash, "unix_account": unix_account, "team": team},
             request_id,
         )
 
-    async def update(self, *, id: str, unix_account: str | None = None, request_id: str = "") -> users_pb2.UserReply:
-        """Map a user to the Unix account that runs their work."""
-        return await self._call("update", users_pb2.UserReply, {"id": id, "unix_account": unix_account}, request_id)
+    async def update(
+        self, *, id: str, unix_account: str | None = None, team: str | None = None, request_id: str = ""
+    ) -> users_pb2.UserReply:
+        """Change a user's team, or the Unix account that runs their work."""
+        return await self._call(
+            "update", users_pb2.UserReply, {"id": id, "unix_account": unix_account, "team": team}, request_id
+        )
 
     async def revoke(self, *, id: str, request_id: str = "") -> users_pb2.UserReply:
         """Disconnect a user, and refuse their password from now on. Their records stay."""

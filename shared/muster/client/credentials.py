@@ -1,0 +1,36 @@
+"""NATS takes a new account a moment after the registry has saved it."""
+
+import asyncio
+from contextlib import suppress
+
+from muster.client import connect
+from muster.context import Context
+from muster.errors import Forbidden, Invalid, Unavailable
+
+_TAKES_EFFECT_S = 30
+_POLL_S = 0.05
+
+
+async def until_accepted(context: Context) -> None:
+    """Return once a request made with a new context reaches a service."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_TAKES_EFFECT_S):
+            while not await _is_accepted(context):
+                pass
+            return
+    raise Unavailable(
+        f"{context.user} was added, but NATS still refuses them after {_TAKES_EFFECT_S} s",
+        fix="Keep the context, and look for the cause in the log of the nodes service.",
+    )
+
+
+async def _is_accepted(context: Context) -> bool:
+    # First, since an attempt that comes too early is an error in the log of NATS.
+    await asyncio.sleep(_POLL_S)
+    with suppress(Forbidden, Unavailable):
+        async with connect(context, timeout_s=0) as cluster:
+            # Every kind of account can send this, and the refusal is the answer that we want.
+            with suppress(Forbidden, Invalid):
+                await cluster.invites.redeem(node_id="", password_hash="")
+            return True
+    return False
