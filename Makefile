@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+RUNNABLE := .venv/runnable
 INSTALLED := .venv/installed
 
 # The Python in the image that docker-compose.yml builds on.
@@ -7,7 +8,7 @@ IMAGE_PYTHON ?= 3.13
 
 .PHONY: up test test-install test-compose check bench proto lock wheels
 
-up: $(INSTALLED)  ## Run a cluster on this machine; ARGS="--port 4333" passes options on
+up: $(RUNNABLE)  ## Run a cluster on this machine; ARGS="--port 4333" passes options on
 	exec $(BIN)/muster up $(ARGS)
 
 test: $(INSTALLED)
@@ -44,8 +45,14 @@ wheels: $(INSTALLED)  ## Fetch all that deploy/Dockerfile installs, so that the 
 		-r deploy/wheels/pinned.txt -d deploy/wheels
 	printf '[global]\nno-index = true\nfind-links = /wheels\n' >deploy/wheels/pip.conf
 
+# A first `make up` should not wait for the tools and the tests' libraries.
+$(RUNNABLE): pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -qq -c requirements.lock -e .
+	touch $@
+
 $(INSTALLED): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -qq -r requirements.lock
 	$(BIN)/pip install -q --no-deps --no-build-isolation -e .
-	touch $@
+	touch $@ $(RUNNABLE)
