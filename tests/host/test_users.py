@@ -17,10 +17,11 @@ CONTEXT = Context("nats://127.0.0.1:1", "ada", "secret")
 
 
 async def test_a_context_works_as_soon_as_the_command_returns(shared_lab, tmp_path):
-    succeeded(shared_lab.run("user", "add", "ada", "--unix-account", "nobody", "--output", tmp_path / "ada.json"))
+    options = ["--unix-account", "nobody", "--team", "vision", "--output", tmp_path / "ada.json"]
+    succeeded(shared_lab.run("user", "add", "ada", *options))
     async with muster.connect(tmp_path / "ada.json", timeout_s=0) as ada:
         user = (await ada.users.get(id="ada")).user
-    assert (user.role, user.unix_account) == ("member", "nobody")
+    assert (user.role, user.unix_account, user.team) == ("member", "nobody", "vision")
     assert [(path.name, stat.S_IMODE(path.stat().st_mode)) for path in tmp_path.iterdir()] == [("ada.json", 0o600)]
 
 
@@ -30,12 +31,13 @@ async def test_a_node_s_context_speaks_for_that_node(shared_lab, tmp_path):
         assert (await node.nodes.register(id="gpu.1")).node.incarnation == 1
 
 
-async def test_users_are_mapped_revoked_and_listed(shared_lab):
+async def test_users_are_changed_revoked_and_listed(shared_lab):
     context = await shared_lab.add_user("grace")
     succeeded(shared_lab.run("user", "map", "grace", "nobody"))
+    succeeded(shared_lab.run("user", "team", "grace", "speech"))
     succeeded(shared_lab.run("user", "revoke", "grace"))
     users = {user["id"]: user for user in json.loads(succeeded(shared_lab.run("user", "list", "--json")))}
-    assert (users["grace"]["unix_account"], users["grace"]["revoked"]) == ("nobody", True)
+    assert [users["grace"][field] for field in ("unix_account", "team", "revoked")] == ["nobody", "speech", True]
 
     async def is_refused():
         try:

@@ -1,5 +1,3 @@
-import asyncio
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,17 +5,12 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 from muster.cli.output import Json, cluster_session, print_json, print_table, printable
-from muster.client import connect
-from muster.context import Context
-from muster.errors import Busy, Forbidden, Unavailable
+from muster.client.credentials import until_accepted
 from muster.host import accounts
 from muster.host.context_files import authority_beside, issuing
 from muster.kit.callers import Caller
 
-command = App(help="Add, list, map and revoke the people and nodes that may connect.")
-
-_TAKES_EFFECT_S = 30
-_POLL_S = 0.1
+command = App(help="Add, list, change and revoke the people and nodes that may connect.")
 
 
 @command.command
@@ -27,6 +20,7 @@ async def add(
     output: Path,
     role: Literal["admin", "member", "viewer", "node"] = "member",
     unix_account: str | None = None,
+    team: str | None = None,
     url: str | None = None,
     force: Annotated[bool, Parameter(negative="")] = False,
 ) -> None:
@@ -37,6 +31,7 @@ async def add(
         output: The file for their context. With TLS, the authority is written beside it.
         role: What they may do.
         unix_account: The account that runs their work. Without one, nothing of theirs is placed.
+        team: The team whose quota they share.
         url: Where they reach the cluster, if not where you do.
         force: Replace the file if it exists.
     """
@@ -46,8 +41,10 @@ async def add(
         theirs = replace(ours, user=Caller(role, name).login, password=password)
         authority = Path(ours.ca).read_bytes() if ours.ca else b""
         with issuing(output.expanduser(), replace(theirs, url=url or ours.url), authority, force=force):
-            await cluster.users.add(name=name, role=role, password_hash=password_hash, unix_account=unix_account)
-    await _until_it_works(theirs, output)
+            await cluster.users.add(
+                name=name, role=role, password_hash=password_hash, unix_account=unix_account, team=team
+            )
+    await until_accepted(theirs)
     files = f"{output} and {authority_beside(output).name}" if authority else output
     print(f"Added {printable(name)} as {role}. Give them {files}, for MUSTER_CONTEXT to name.")
     if role in ("admin", "member") and not unix_account:
@@ -62,8 +59,11 @@ async def list_users(*, json: Json = False) -> None:
     if json:
         print_json(found)
     else:
-        rows = ([user.id, user.role, user.unix_account, "revoked" if user.revoked else "active"] for user in found)
-        print_table(["id", "role", "unix account", "state"], rows)
+        rows = (
+            [user.id, user.role, user.team, user.unix_account, "revoked" if user.revoked else "active"]
+            for user in found
+        )
+        print_table(["id", "role", "team", "unix account", "state"], rows)
 
 
 @command.command(name="map")
@@ -79,6 +79,19 @@ async def map_user(name: str, unix_account: str) -> None:
     print(f"The work of {printable(name)} runs as {unix_account}." if unix_account else f"Unmapped {printable(name)}.")
 
 
+@command.command(name="team")
+async def set_team(name: str, team: str) -> None:
+    """Move a user to another team.
+
+    Args:
+        name: The user.
+        team: The team whose quota they share. "" takes them out of theirs.
+    """
+    async with cluster_session() as cluster:
+        await cluster.users.update(id=name, team=team)
+    print(f"{printable(name)} is in {f'team {team}' if team else 'no team'}.")
+
+
 @command.command
 async def revoke(name: str) -> None:
     """Disconnect a user, and refuse their password from now on. Their records stay.
@@ -89,21 +102,3 @@ async def revoke(name: str) -> None:
     async with cluster_session() as cluster:
         await cluster.users.revoke(id=name)
     print(f"Revoked {printable(name)}.")
-
-
-async def _until_it_works(context: Context, output: Path) -> None:
-    """NATS takes a new account a moment after the registry has saved it."""
-    try:
-        async with asyncio.timeout(_TAKES_EFFECT_S):
-            while True:
-                # First, since an attempt that comes too early is an error in the log of NATS.
-                await asyncio.sleep(_POLL_S)
-                with suppress(Busy, Forbidden, Unavailable):
-                    async with connect(context, timeout_s=0) as cluster:
-                        await cluster.users.list(page_size=1)
-                    return
-    except TimeoutError:
-        raise Unavailable(
-            f"the user was added, but NATS still refuses them after {_TAKES_EFFECT_S} s",
-            fix=f"Keep {output}, and look for the cause in the log of the nodes service.",
-        ) from None
