@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from testcontainers.compose import DockerCompose
 
+import muster
 from tests.host.running import main_job, succeeded
 from tests.support.lab import free_port
 
@@ -62,6 +63,13 @@ def test_work_sees_no_other_part_s_credentials(stack):
 
 def test_the_main_job_runs(stack):
     assert main_job(cli) == "42\n"
+
+
+async def test_a_context_copied_out_works_from_the_host(stack, tmp_path):
+    succeeded(cli("user", "add", "ada", "--output", "/data/contexts/ada.json"))
+    succeeded(compose("cp", "init:/data/contexts", tmp_path))
+    async with muster.connect(tmp_path / "contexts" / "ada.json") as cluster:
+        assert [node.id async for node in cluster.nodes.all()] == ["compose"]
 
 
 def test_a_health_check_fails_when_its_service_is_silent(stack):

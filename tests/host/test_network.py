@@ -135,18 +135,19 @@ def test_a_given_authority_is_used(lab, layout, issued):
         prepare(layout, port=1, node_id="n", network=replace(WITH_TLS, ca=ca, ca_key=pem))
 
 
-async def test_a_user_s_files_work_with_a_plain_client(lab, layout, tmp_path):
+async def test_a_user_s_files_work_with_a_plain_client_and_after_a_move(lab, layout, tmp_path):
     start(lab, WITH_TLS, "nodes")
     (here := tmp_path / "here").mkdir()
     added = lab.run("user", "add", "ada", "--output", "ada.json", cwd=here)
     assert "ada.json and ada.ca.pem" in succeeded(added)
+    assert added.stderr == ""
 
     context = json.loads((here / "ada.json").read_text())
     tls = ssl.create_default_context(cafile=context["ca"])
     async with await nats.connect(context["url"], user=context["user"], password=context["password"], tls=tls) as plain:
         assert json.loads((await plain.request("muster.v1.nodes.list", timeout=10)).data)["nodes"] == []
 
-    moved = Context.read(here / "ada.json")
+    moved = Context.read(here.rename(tmp_path / "there") / "ada.json")
     async with muster.connect(moved) as ada:
         assert (await ada.users.get(id="ada")).user.role == "member"
 
