@@ -6,7 +6,7 @@ INSTALLED := .venv/installed
 # The Python in the image that docker-compose.yml builds on.
 IMAGE_PYTHON ?= 3.13
 
-.PHONY: up test test-install test-compose check bench proto lock wheels
+.PHONY: up test test-install test-docker test-long check bench proto lock wheels
 
 up: $(RUNNABLE)  ## Run a cluster on this machine; ARGS="--port 4333" passes options on
 	exec $(BIN)/muster up $(ARGS)
@@ -17,8 +17,11 @@ test: $(INSTALLED)
 test-install: $(INSTALLED)  ## Run the main job from a built wheel and from a git URL; needs a package index
 	$(BIN)/pytest -m install $(ARGS)
 
-test-compose: $(INSTALLED)  ## Run the main job on docker-compose.yml; needs a Docker engine
-	$(BIN)/pytest -m compose $(ARGS)
+test-docker: $(INSTALLED)  ## Run the tests that need a Docker engine, docker-compose.yml's among them
+	$(BIN)/pytest -m docker $(ARGS)
+
+test-long: $(INSTALLED)  ## Run the tests that take too long for every change
+	$(BIN)/pytest -m long $(ARGS)
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

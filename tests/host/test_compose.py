@@ -14,7 +14,7 @@ import muster
 from tests.host.running import main_job, succeeded
 from tests.support.lab import free_port
 
-pytestmark = [pytest.mark.compose, pytest.mark.timeout(400)]
+pytestmark = [pytest.mark.docker, pytest.mark.timeout(400)]
 
 PARTS = {"nats", "nodes", "objects", "jobs", "planner", "lrp", "agent"}
 
