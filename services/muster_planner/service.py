@@ -1,14 +1,29 @@
+import logging
 from collections.abc import Callable
 from typing import Any
 
-from muster.errors import Invalid
+from muster.errors import Forbidden, Invalid
 from muster.kit.callers import Caller
 from muster.kit.retention import Retention
 from muster.kit.runtime import Runtime
-from muster.kit.service import Mirror, Service, View
+from muster.kit.service import Decision, Mirror, Service, View
+from muster.kit.state import Draft
 from muster.proto.reservations_pb2 import ListReservationsRequest, Reservation
-from muster_planner.decisions import claims, plans, reservations
+from muster_planner.decisions import (
+    claims,
+    ending,
+    extending,
+    fixtures,
+    plans,
+    queue,
+    quotas,
+    repair,
+    reservations,
+    yielding,
+)
 from muster_planner.decisions.state import Planner
+
+log = logging.getLogger(__name__)
 
 
 class _ReservationsView(View):
@@ -31,14 +46,34 @@ class _ReservationsView(View):
         return selects
 
 
-async def _serve_claims_at_once(runtime: Runtime[Planner]) -> None:
-    """Hand on what a release frees without waiting for the chores' next round."""
-    changed = runtime.changes_to(runtime.state.claims)
+# In this order, each on what the one before it left.
+CLAIM_CHORES = yielding.expire, yielding.review, queue.serve
+CHORES = repair.repair, repair.restore, ending.end_and_archive, *CLAIM_CHORES
+
+
+async def _keep_claims_current(runtime: Runtime[Planner]) -> None:
+    """Hand on what a change frees without waiting for the chores' next round."""
+    state = runtime.state
+    changed = runtime.changes_to(state.claims, state.reservations, state.nodes.table)
     while True:
         await changed.wait()
         changed.clear()
-        runtime.propose(claims.serve)
+        for chore in CLAIM_CHORES if state.claims else ():
+            runtime.propose(chore)
         await runtime.saved()
+
+
+def _recording_refusals(verb: str, decision: Decision[Planner]) -> Decision[Planner]:
+    """A refusal changes no record, so an attempt on another's booking is kept in the log."""
+
+    def decide(state: Planner, request: Any, draft: Draft) -> Any:
+        try:
+            return decision(state, request, draft)
+        except Forbidden as error:
+            log.warning("refused %s's request to %s: %s", draft.caller.user, verb, ascii(error.message))
+            raise
+
+    return decide
 
 
 def build(retention: Retention) -> Service[Planner]:
@@ -48,17 +83,28 @@ def build(retention: Retention) -> Service[Planner]:
         state=state,
         decisions={
             "plans.create": plans.create,
+            "plans.update": plans.update,
+            "plans.delete": plans.delete,
+            "plans.archive": ending.archive,
             "plans.get": plans.get,
             "plans.usage": plans.usage,
             "reservations.submit": reservations.submit,
-            "reservations.delete": reservations.delete,
+            "reservations.update": _recording_refusals("update", reservations.update),
+            "reservations.extend": _recording_refusals("extend", extending.extend_reservation),
+            "reservations.delete": _recording_refusals("cancel", reservations.delete),
+            "reservations.add": fixtures.add,
+            "reservations.maintain": fixtures.maintain,
+            "reservations.free": reservations.free,
             "reservations.get": reservations.get,
+            "quotas.set": quotas.set_quota,
+            "quotas.delete": quotas.delete,
             "claims.request": claims.request,
             "claims.release": claims.release,
+            "claims.extend": extending.extend_claims,
         },
         views={"reservations": _ReservationsView()},
-        mirrors=[Mirror("nodes", state.nodes.table)],
-        chores=[claims.serve],
-        tasks=[_serve_claims_at_once],
+        mirrors=[Mirror("nodes", state.nodes.table), Mirror("users", state.users)],
+        chores=CHORES,
+        tasks=[_keep_claims_current],
         on_start=plans.make_default,
     )

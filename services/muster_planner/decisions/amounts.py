@@ -39,10 +39,6 @@ def as_resources(amounts: Iterable[tuple[str, int]]) -> dict[str, float]:
     return {name: amount / UNIT for name, amount in amounts}
 
 
-def in_words(amounts: Iterable[tuple[str, int]]) -> str:
-    return " ".join(f"{name}={amount / UNIT:.15g}" for name, amount in amounts) or "nothing"
-
-
 class Shape:
     """What a site offers, and where each part lies in its loads. Equal sites share one, through `shape_of`."""
 
@@ -61,6 +57,14 @@ class Shape:
         self.guards = sum(self._guard_of.values())
         self.device_bits = sum(1 << self.shifts[lane] for lane in lanes if isinstance(lane, tuple))
         self.ceiling = self.guards + self.pack(capacity, (gpu.id for gpu in gpus))
+        self._ceilings = {0: self.ceiling}
+
+    def ceiling_with(self, margin: int) -> int:
+        """Return the ceiling of a capacity that is so many percent greater. Above 0, GPUs can be taken twice."""
+        if margin not in self._ceilings:
+            more = self.pack((name, amount * margin // 100) for name, amount in self.capacity.items())
+            self._ceilings[margin] = self.ceiling + more + self.device_bits * (margin > 0)
+        return self._ceilings[margin]
 
     def pack(self, amounts: Iterable[tuple[str, int]], devices: Iterable[str] = ()) -> int:
         return sum(amount << self.shifts[name] for name, amount in amounts) + self.pack_devices(devices)
@@ -83,6 +87,10 @@ class Shape:
             for lane, guard in self._guard_of.items()
             if not left & guard
         }
+
+    def relief(self, load: int, excess: dict[Lane, int]) -> float:
+        """Return the share of an excess that would go with a load, from 0 to 1."""
+        return sum([min(self.amount(load, lane), over) / over for lane, over in excess.items()]) / len(excess)
 
 
 shape_of = lru_cache(maxsize=1024)(Shape)

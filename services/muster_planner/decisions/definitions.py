@@ -1,7 +1,6 @@
 """Checks a request, and rounds it to its plan's step."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
 
 from muster.errors import Invalid, TooLarge
 from muster.proto.plans_pb2 import Plan
@@ -9,17 +8,10 @@ from muster.proto.reservations_pb2 import ALL, ANY, Reservation, Stage, SubmitRe
 from muster_planner.decisions import repeats
 from muster_planner.decisions.amounts import UNIT, exact
 from muster_planner.decisions.needs import need_of
+from muster_planner.decisions.records import DEFINITION_BYTES
 from muster_planner.decisions.repeats import HORIZON_MS
-
-
-def round_up(time: int, step: int) -> int:
-    return -(-time // step) * step
-
-
-def moment(time_ms: int) -> str:
-    """Return a time for a message."""
-    time = datetime.fromtimestamp(max(0, time_ms) / 1000, UTC)
-    return time.isoformat(timespec="milliseconds" if time_ms % 1000 else "seconds").replace("+00:00", "Z")
+from muster_planner.decisions.timeline import round_up
+from muster_planner.decisions.words import length, moment
 
 
 def span_of(durations: Iterable[int], interpreter: int) -> int:
@@ -35,7 +27,6 @@ def define(request: SubmitReservationRequest, plan: Plan, id: str, user: str, no
         id=id,
         plan=plan.name,
         user=user,
-        state=Reservation.BOOKED,
         arrival_ms=arrival,
         interpreter=request.interpreter,
         stages=request.stages,
@@ -44,12 +35,14 @@ def define(request: SubmitReservationRequest, plan: Plan, id: str, user: str, no
         name=request.name,
         accepted_ms=now,
     )
+    if record.ByteSize() > DEFINITION_BYTES:
+        raise TooLarge("the stages are over the limit of 32 KiB", fix="Choose nodes by label.", fields=["stages"])
     span = span_of([_settle(stage, index, plan) for index, stage in enumerate(record.stages[:])], record.interpreter)
     deadline = round_up(_deadline(request, arrival + span, now), step)
     require_within_horizon(deadline - step, now, "deadline_ms")
     if deadline - arrival < span:
         raise Invalid(
-            f"the window is shorter than its stages, which take {span:,} ms",
+            f"the window is shorter than its stages, which take {length(span)}",
             fix="Give a later deadline_ms, or slack_ms in its place.",
             fields=["deadline_ms"],
         )

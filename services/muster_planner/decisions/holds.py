@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
-from muster.proto.reservations_pb2 import ALL, Allocation
+from muster.proto.reservations_pb2 import ALL, ANY
+from muster_planner.decisions.amounts import Amounts
 from muster_planner.decisions.needs import Need
 
 if TYPE_CHECKING:
@@ -14,10 +15,26 @@ if TYPE_CHECKING:
 
 
 class Kind(Enum):
+    # Reservations.
     FLEXIBLE = auto()
     PINNED = auto()
     MAINTENANCE = auto()
+    # A claim that is as firm as a booking: a job with a time limit, the promise of one, or a protected claim.
     CLAIM = auto()
+    # A claim that yields to bookings and maintenance.
+    ENDLESS = auto()
+    # Claims that take no place of their own in the plan.
+    INSIDE = auto()
+    BORROWER = auto()
+    # A claim that is revoked, but whose work may still be there.
+    LEAVING = auto()
+
+    def __init__(self, _value: int) -> None:
+        self.is_reservation = self.name in ("FLEXIBLE", "PINNED", "MAINTENANCE")
+        # Others cannot book what it holds.
+        self.is_firm = self.is_reservation or self.name == "CLAIM"
+        # It counts against quotas.
+        self.is_charged = self.is_firm and self.name != "MAINTENANCE"
 
 
 @dataclass(eq=False, slots=True)
@@ -33,10 +50,19 @@ class Booking:
     needs: list[Need]
     interpreter: int = ALL
     earliest: bool = False
-    occurrence: int = 0
+    # Greater for what came later: a reservation's time of acceptance, or a claim's order.
     accepted: int = 0
-    # What it holds in the saved plan, by start.
+    occurrence: int = 0
+    occurrences: int = 1
+    # False where each need stands for one allocation that was given outright.
+    has_stages: bool = True
+    # What it holds in the saved plan, and what it has lost.
     holds: list["Hold"] = field(default_factory=list)
+    lost: list["Hold"] = field(default_factory=list)
+    # Of a claim: the reservation that it runs in, whether it is only promised, and its node's incarnation.
+    inside: str = ""
+    is_waiting: bool = False
+    incarnation: int = 0
 
 
 @dataclass(eq=False, slots=True)
@@ -57,16 +83,27 @@ class Hold:
     def need(self) -> Need:
         return self.booking.needs[self.stage]
 
-    def as_allocation(self) -> Allocation:
-        return Allocation(
-            stage=self.stage,
-            start_ms=self.start,
-            end_ms=self.end,
-            count=self.count,
-            node_id=self.site.node_id,
-            devices=self.devices,
-            occurrence=self.booking.occurrence,
-        )
+    @property
+    def amounts(self) -> Amounts:
+        return tuple((name, amount * self.count) for name, amount in self.need.amounts)
+
+    def fixed_part(self) -> tuple[int, int]:
+        """Return the interval in which it stays on its site however its booking moves. An empty one is at its end."""
+        booking = self.booking
+        if booking.kind is not Kind.FLEXIBLE:
+            return self.start, self.end
+        if self.site.node_id:
+            return self.end, self.end
+        start, end = booking.deadline - (self.end - self.start), booking.arrival + (self.end - self.start)
+        if booking.interpreter not in (ALL, ANY):
+            start -= sum([need.duration for need in booking.needs[self.stage + 1 :]])
+            end += sum([need.duration for need in booking.needs[: self.stage]])
+        start, end = max(start, self.start), min(end, self.end)
+        return (start, end) if start < end else (self.end, self.end)
+
+    def could_leave(self, time: int) -> bool:
+        start, end = self.fixed_part()
+        return not start <= time < end
 
 
 class Holds:

@@ -1,6 +1,7 @@
 """What a stage asks for, and what that comes to on one kind of site."""
 
 import re
+from copy import copy
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -23,14 +24,20 @@ class Need:
     device_models: tuple[str, ...] = ()
     device_memory_mb: int = 0
     device_ids: frozenset[str] = frozenset()
+    avoided_node_ids: frozenset[str] = frozenset()
+    # It takes or leaves the CPUs that go with GPUs.
+    shares: bool = False
     gpus: int = field(init=False)
 
     def __post_init__(self) -> None:
-        self.gpus = dict(self.amounts).get(GPU, 0) // UNIT
+        self.gpus = self.amount(GPU) // UNIT
+
+    def amount(self, resource: str) -> int:
+        return dict(self.amounts).get(resource, 0)
 
     @property
     def chooses_nodes(self) -> bool:
-        return bool(self.labels or self.node_ids or self.distinct_nodes)
+        return bool(self.labels or self.node_ids or self.avoided_node_ids or self.distinct_nodes)
 
     @property
     def chooses_devices(self) -> bool:
@@ -40,8 +47,11 @@ class Need:
         return (
             gpu.memory_mb >= self.device_memory_mb
             and (not self.device_ids or gpu.id in self.device_ids)
-            and (not self.device_models or any(_words(model) in _words(gpu.model) for model in self.device_models))
+            and (not self.device_models or self.accepts_model(gpu.model))
         )
+
+    def accepts_model(self, model: str) -> bool:
+        return any(_words(wanted) in _words(model) for wanted in self.device_models)
 
 
 def _words(text: str) -> str:
@@ -76,7 +86,7 @@ _shared_need = lru_cache(maxsize=1024)(_read_need)
 class Fit:
     """One container of a need, on sites of one shape."""
 
-    __slots__ = "devices", "gpus", "guards", "load", "most", "shape", "sizes", "usable"
+    __slots__ = "counted", "devices", "gpus", "guards", "load", "most", "shape", "sizes", "usable"
 
     def __init__(self, need: Need, shape: Shape) -> None:
         self.shape = shape
@@ -93,8 +103,12 @@ class Fit:
             if self.gpus and not gpu.draining and need.accepts(gpu)
         }
         self.usable = sum(self.devices.values())
+        # The same, with its GPUs counted but not told apart.
+        self.counted = self
         if self.gpus:
             self.most = min(self.most, len(self.devices) // self.gpus)
+            self.counted = copy(self)
+            self.counted.gpus = 0
 
     def count_in(self, left: int) -> int:
         """Return how many containers' resources fit in what is left of a ceiling."""
@@ -102,6 +116,9 @@ class Fit:
             return 0
         amount = self.shape.amount
         return min([amount(left, name) // size for name, size in self.sizes])
+
+    def load_of(self, count: int, devices: tuple[str, ...]) -> int:
+        return count * self.load + (sum([self.devices[id] for id in devices]) if devices else 0)
 
     def pick(self, count: int, free: int, shunned: int = 0) -> tuple[str, ...]:
         """Return the GPUs for so many containers from the free ones: in order, but the shunned last."""

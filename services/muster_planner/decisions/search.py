@@ -11,17 +11,31 @@ from muster_planner.decisions.waves import Waves
 
 def place(stages: list[Waves], start: int, end: int) -> list[Hold] | None:
     """Put a booking's stages into the sketch, between two times. If they do not fit, leave it as it was."""
-    booking, sketch = stages[0].booking, stages[0].sketch
-    if booking.interpreter == ANY or (len(stages) == 1 and booking.interpreter != ORDER_NO_GAP):
+    interpreter = stages[0].booking.interpreter
+    if interpreter == ALL:
+        return place_each(sorted(stages, key=_freedom) if len(stages) > 1 else stages, start, end)
+    if interpreter == ANY:
         return _place_one(stages, start, end)
-    mark = sketch.mark()
-    if booking.interpreter == ALL:
-        holds = _place_all(stages, start, end)
-    else:
-        holds = _place_in_order(stages, start, end, without_gaps=booking.interpreter == ORDER_NO_GAP)
-    if holds is None:
-        sketch.undo(mark)
+    return _place_in_order(stages, start, end, without_gaps=interpreter == ORDER_NO_GAP)
+
+
+def place_each(stages: list[Waves], start: int, end: int) -> list[Hold] | None:
+    """Place stages that may overlap, giving the first the first choice."""
+    holds: list[Hold] = []
+    mark = stages[0].sketch.mark()
+    for waves in stages:
+        if (placed := place_stage(waves, start, end)) is None:
+            waves.sketch.undo(mark)
+            return None
+        holds += placed
     return holds
+
+
+def fits_alone(waves: Waves, start: int, end: int) -> bool:
+    mark = waves.sketch.mark()
+    fits = place_stage(waves, start, end) is not None
+    waves.sketch.undo(mark)
+    return fits
 
 
 def place_stage(waves: Waves, start: int, end: int) -> list[Hold] | None:
@@ -49,15 +63,6 @@ def _place_one(stages: list[Waves], start: int, end: int) -> list[Hold] | None:
     return None
 
 
-def _place_all(stages: list[Waves], start: int, end: int) -> list[Hold] | None:
-    holds: list[Hold] = []
-    for waves in sorted(stages, key=_freedom):
-        if (placed := place_stage(waves, start, end)) is None:
-            return None
-        holds += placed
-    return holds
-
-
 def _freedom(waves: Waves) -> float:
     """Return a measure that is least for the stage that is hardest to place."""
     return sum([fit.most for _, fit in waves.options]) / (waves.need.gang * waves.duration)
@@ -72,6 +77,7 @@ def _place_in_order(stages: list[Waves], start: int, end: int, *, without_gaps: 
         for waves in stages:
             rest -= waves.duration
             if (placed := place_stage(waves, time, end - rest)) is None:
+                sketch.undo(mark)
                 return None
             for hold in placed:
                 if holds and not gap:

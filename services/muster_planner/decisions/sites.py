@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from muster.kit.membership import is_living
 from muster.proto.nodes_pb2 import Node
-from muster_planner.decisions.amounts import CLOSED, GPU, UNIT, Amounts, Gpu, Lane, exact, shape_of
-from muster_planner.decisions.holds import Hold, Holds
+from muster_planner.decisions.amounts import CLOSED, GPU, Amounts, Gpu, Lane, exact, shape_of
+from muster_planner.decisions.holds import Hold, Holds, Kind
 from muster_planner.decisions.needs import Need
 from muster_planner.decisions.timeline import Timeline
 
@@ -24,9 +24,16 @@ class Site:
         # All that is promised here, as a list and as a sum.
         self.holds = Holds()
         self.held = Timeline()
-        # The claims whose work may be running here, and their sum.
-        self.occupants: dict[str, Hold] = {}
+        # The part of that which no move can take away.
+        self.fixed = Timeline()
+        # On a node: what is held, and the endless claims, which other claims must respect but bookings need not.
+        self.committed = Timeline()
+        self.endless = 0
+        # The claims that have or are promised a place here, and the sum of those whose work may be running.
+        self.claims: dict[str, Hold] = {}
         self.running = 0
+        # How many of them have an end that depends on the others.
+        self.unsettled = 0
 
     def offer(self, capacity: Amounts, gpus: tuple[Gpu, ...] = ()) -> None:
         self.shape = shape_of(self._lanes_with(capacity, (gpu.id for gpu in gpus)), capacity, gpus)
@@ -57,17 +64,40 @@ class Site:
             )
             return self.pack(amounts, count, devices)
 
+    def add(self, hold: Hold) -> None:
+        if hold.booking.kind.is_firm:
+            self.holds.add(hold)
+        self._draw(hold, hold.load)
+
+    def remove(self, hold: Hold) -> None:
+        if hold.booking.kind.is_firm:
+            self.holds.remove(hold)
+        self._draw(hold, -hold.load)
+
     def suits(self, need: Need) -> bool:
-        return (not need.node_ids or self.node_id in need.node_ids) and all(
-            self.labels.get(name) == value for name, value in need.labels
-        )
+        if (need.node_ids and self.node_id not in need.node_ids) or self.node_id in need.avoided_node_ids:
+            return False
+        return not need.labels or all(self.labels.get(name) == value for name, value in need.labels)
 
     def still_serves(self, hold: Hold) -> bool:
         """Return whether the labels and devices here are still those that a hold asked for."""
         need, gpus = hold.need, self.shape.gpus
         accepted = [gpu for gpu in gpus if gpu.id in hold.devices and need.accepts(gpu)]
-        wanted = hold.count * dict(need.amounts).get(GPU, 0) // UNIT if gpus else len(hold.devices)
+        wanted = hold.count * need.gpus if gpus else len(hold.devices)
         return self.suits(need) and len(accepted) == wanted
+
+    def _draw(self, hold: Hold, load: int) -> None:
+        kind = hold.booking.kind
+        if kind.is_firm:
+            self.held.add(hold.start, hold.end, load)
+            self.fixed.add(*hold.fixed_part(), load)
+        elif kind is Kind.ENDLESS:
+            self.endless += load
+        else:
+            return
+        if self.node_id:
+            # Endless claims share one start, so that their number does not lengthen the line.
+            self.committed.add(hold.start if kind.is_firm else 0, hold.end, load)
 
     def _facts(self) -> tuple[object, ...]:
         return self.shape, self.labels, self.incarnation, self.is_open, self.runs_work

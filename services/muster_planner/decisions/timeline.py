@@ -12,6 +12,10 @@ _EDGE = 2**60
 _MARGIN = 24
 
 
+def round_up(time: int, step: int) -> int:
+    return -(-time // step) * step
+
+
 class OutOfSteps(Exception):
     """A search has used up its budget."""
 
@@ -40,6 +44,10 @@ class Timeline:
     def at(self, time: int) -> int:
         return self.loads[bisect_right(self.times, time) - 1]
 
+    def next_change(self, time: int) -> int | None:
+        change = self.times[bisect_right(self.times, time)]
+        return change if change < FOREVER else None
+
     def pieces(self, start: int, end: int) -> Iterator[tuple[int, int, int]]:
         """Return the start, end and load of each step of an interval."""
         first, last = bisect_right(self.times, start), bisect_left(self.times, end)
@@ -48,6 +56,8 @@ class Timeline:
 
     def add(self, start: int, end: int, load: int) -> int:
         """Add a load, or take one away with its negative. Return how many steps that changed."""
+        if start >= end:
+            return 0
         times, loads = self.times, self.loads
         first = bisect_left(times, start)
         if times[first] != start:

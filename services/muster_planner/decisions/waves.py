@@ -4,6 +4,7 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from muster_planner.decisions.holds import Booking, Hold
+from muster_planner.decisions.meters import Gate
 from muster_planner.decisions.needs import Fit, fit_of
 from muster_planner.decisions.sites import Site
 from muster_planner.decisions.sketch import Sketch
@@ -19,14 +20,22 @@ class Room(NamedTuple):
     fit: Fit
     containers: int
     free: int
+    # GPUs that are better left alone.
+    shunned: int = 0
 
 
 class Waves:
-    def __init__(self, sketch: Sketch, booking: Booking, stage: int, sites: list[Site], step: int) -> None:
+    def __init__(
+        self, sketch: Sketch, booking: Booking, stage: int, sites: list[Site], step: int, gates: list[Gate]
+    ) -> None:
         self.sketch = sketch
         self.booking = booking
         self.stage = stage
         self.step = step
+        self.gates = gates
+        # By how many percent to take each site's capacity as greater than it is.
+        self.margin = 0
+        self._own: dict[Site, int] = {}
         self.need = need = booking.needs[stage]
         self.duration = need.duration
         if need.chooses_nodes:
@@ -40,8 +49,26 @@ class Waves:
         """Whether a gang would fit if nothing else were booked."""
         return sum([min(fit.most, self.share) for _, fit in self.options]) >= self.need.gang
 
+    def keep_to(self, holds: list[Hold]) -> None:
+        """Use only the sites of these holds, and their GPUs before any others."""
+        self._own = {hold.site: 0 for hold in holds}
+        for hold in holds:
+            self._own[hold.site] |= hold.load
+        self.options = [(site, fit) for site, fit in self.options if site in self._own]
+
     def earliest(self, start: int, latest: int) -> int | None:
-        """Return the first start, up to `latest`, at which a gang fits."""
+        """Return the first start, up to `latest`, at which a gang fits and its owner's quotas allow it."""
+        while (found := self._earliest_fit(start, latest)) is not None:
+            allowed: int | None = found
+            for gate in self.gates:
+                if allowed is not None:
+                    allowed = gate.earliest(self.need, allowed, latest, self.step)
+            if allowed is None or allowed == found:
+                return allowed
+            start = allowed
+        return None
+
+    def _earliest_fit(self, start: int, latest: int) -> int | None:
         gang = self.need.gang
         if gang > 1 and len(self.options) > 1:
             return self._earliest_across(start, latest)
@@ -59,6 +86,8 @@ class Waves:
     def fill(self, start: int, gangs: int) -> list[Hold]:
         """Return holds for as many gangs, up to so many, as can start at this time."""
         gang = self.need.gang
+        for gate in self.gates:
+            gangs = gate.most(self.need, gangs, start)
         wanted = gang if self.need.distinct_nodes else gangs * gang
         most = 1 if self.need.distinct_nodes else wanted
         rooms = self.rooms(start, most, _CHOICES)
@@ -86,23 +115,28 @@ class Waves:
 
     def hold(self, room: Room, start: int, count: int) -> Hold:
         site, fit = room.site, room.fit
-        devices = fit.pick(count, room.free, shunned=site.running)
-        load = count * fit.load + sum([fit.devices[id] for id in devices])
+        devices = fit.pick(count, room.free, ~self._own[site] if self._own else room.shunned or site.running)
+        load = fit.load_of(count, devices)
         return Hold(self.booking, self.stage, site, start, start + self.duration, count, devices, load)
 
     def first_fit(self, site: Site, fit: Fit, count: int, start: int, latest: int) -> int | None:
-        line = self.sketch.held(site, start, latest + self.duration)
-        return line.first_fit(fit, count, site.shape.ceiling, start, latest, self.duration, self.step, self.sketch)
+        line = self.sketch.held.line(site, start, latest + self.duration, self.sketch)
+        return line.first_fit(
+            fit, count, site.shape.ceiling_with(self.margin), start, latest, self.duration, self.step, self.sketch
+        )
 
     def room(self, site: Site, fit: Fit, most: int, start: int) -> Room:
         end = start + self.duration
-        line = self.sketch.held(site, start, end)
-        return Room(site, fit, *line.room(fit, most, site.shape.ceiling, start, end, self.sketch))
+        line = self.sketch.held.line(site, start, end, self.sketch)
+        return Room(site, fit, *line.room(fit, most, site.shape.ceiling_with(self.margin), start, end, self.sketch))
 
-    def _rank(self, room: Room, wanted: int) -> tuple[bool, bool, int, int]:
-        """Prefer nodes that run work, then those whose GPUs are not stranded, then few nodes, then a tight fit."""
+    def _rank(self, room: Room, wanted: int) -> tuple[bool, bool, int, bool, int]:
+        """Prefer nodes that run work, then those whose GPUs are not stranded, then few nodes, then those
+        where no endless claim would have to yield, then a tight fit.
+        """
         strands_gpus = bool(room.site.shape.gpus) and not self.need.gpus
-        return not room.site.runs_work, strands_gpus, -min(room.containers, wanted), room.containers
+        site, containers = room.site, room.containers
+        return not site.runs_work, strands_gpus, -min(containers, wanted), bool(site.endless), containers
 
     def _earliest_across(self, start: int, latest: int) -> int | None:
         """Sweep through the times at which some site gains room, with an upper bound on the room of each."""

@@ -1,5 +1,6 @@
 from muster.proto import common_pb2 as _common_pb2
 from muster.proto import options_pb2 as _options_pb2
+from muster.proto import reservations_pb2 as _reservations_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -10,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Claim(_message.Message):
-    __slots__ = ("id", "user", "state", "booking", "resources", "node_id", "devices", "start_ms", "end_ms", "cause", "reason", "request", "plan", "incarnation")
+    __slots__ = ("id", "user", "state", "booking", "resources", "node_id", "devices", "start_ms", "end_ms", "cause", "reason", "request", "plan", "incarnation", "order", "promise", "end_cause", "borrowing", "covered_until_ms")
     class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATE_UNSPECIFIED: _ClassVar[Claim.State]
@@ -42,6 +43,11 @@ class Claim(_message.Message):
     REQUEST_FIELD_NUMBER: _ClassVar[int]
     PLAN_FIELD_NUMBER: _ClassVar[int]
     INCARNATION_FIELD_NUMBER: _ClassVar[int]
+    ORDER_FIELD_NUMBER: _ClassVar[int]
+    PROMISE_FIELD_NUMBER: _ClassVar[int]
+    END_CAUSE_FIELD_NUMBER: _ClassVar[int]
+    BORROWING_FIELD_NUMBER: _ClassVar[int]
+    COVERED_UNTIL_MS_FIELD_NUMBER: _ClassVar[int]
     id: str
     user: str
     state: Claim.State
@@ -56,10 +62,15 @@ class Claim(_message.Message):
     request: ClaimRequest
     plan: str
     incarnation: int
-    def __init__(self, id: _Optional[str] = ..., user: _Optional[str] = ..., state: _Optional[_Union[Claim.State, str]] = ..., booking: _Optional[str] = ..., resources: _Optional[_Mapping[str, float]] = ..., node_id: _Optional[str] = ..., devices: _Optional[_Iterable[str]] = ..., start_ms: _Optional[int] = ..., end_ms: _Optional[int] = ..., cause: _Optional[str] = ..., reason: _Optional[str] = ..., request: _Optional[_Union[ClaimRequest, _Mapping]] = ..., plan: _Optional[str] = ..., incarnation: _Optional[int] = ...) -> None: ...
+    order: int
+    promise: _reservations_pb2.Allocation
+    end_cause: str
+    borrowing: bool
+    covered_until_ms: int
+    def __init__(self, id: _Optional[str] = ..., user: _Optional[str] = ..., state: _Optional[_Union[Claim.State, str]] = ..., booking: _Optional[str] = ..., resources: _Optional[_Mapping[str, float]] = ..., node_id: _Optional[str] = ..., devices: _Optional[_Iterable[str]] = ..., start_ms: _Optional[int] = ..., end_ms: _Optional[int] = ..., cause: _Optional[str] = ..., reason: _Optional[str] = ..., request: _Optional[_Union[ClaimRequest, _Mapping]] = ..., plan: _Optional[str] = ..., incarnation: _Optional[int] = ..., order: _Optional[int] = ..., promise: _Optional[_Union[_reservations_pb2.Allocation, _Mapping]] = ..., end_cause: _Optional[str] = ..., borrowing: _Optional[bool] = ..., covered_until_ms: _Optional[int] = ...) -> None: ...
 
 class ClaimRequest(_message.Message):
-    __slots__ = ("id", "user", "booking", "resources", "duration_ms", "endless", "node_ids")
+    __slots__ = ("id", "user", "booking", "resources", "duration_ms", "endless", "node_ids", "plan", "borrow", "protected", "labels", "device_models", "device_memory_mb", "spread", "gang", "gang_size", "device_ids", "avoid_node_ids", "gpu_share")
     class ResourcesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -67,6 +78,13 @@ class ClaimRequest(_message.Message):
         key: str
         value: float
         def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class LabelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     ID_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     BOOKING_FIELD_NUMBER: _ClassVar[int]
@@ -74,6 +92,18 @@ class ClaimRequest(_message.Message):
     DURATION_MS_FIELD_NUMBER: _ClassVar[int]
     ENDLESS_FIELD_NUMBER: _ClassVar[int]
     NODE_IDS_FIELD_NUMBER: _ClassVar[int]
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    BORROW_FIELD_NUMBER: _ClassVar[int]
+    PROTECTED_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_MODELS_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_MEMORY_MB_FIELD_NUMBER: _ClassVar[int]
+    SPREAD_FIELD_NUMBER: _ClassVar[int]
+    GANG_FIELD_NUMBER: _ClassVar[int]
+    GANG_SIZE_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_IDS_FIELD_NUMBER: _ClassVar[int]
+    AVOID_NODE_IDS_FIELD_NUMBER: _ClassVar[int]
+    GPU_SHARE_FIELD_NUMBER: _ClassVar[int]
     id: str
     user: str
     booking: str
@@ -81,7 +111,19 @@ class ClaimRequest(_message.Message):
     duration_ms: int
     endless: bool
     node_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., user: _Optional[str] = ..., booking: _Optional[str] = ..., resources: _Optional[_Mapping[str, float]] = ..., duration_ms: _Optional[int] = ..., endless: _Optional[bool] = ..., node_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+    plan: str
+    borrow: bool
+    protected: bool
+    labels: _containers.ScalarMap[str, str]
+    device_models: _containers.RepeatedScalarFieldContainer[str]
+    device_memory_mb: int
+    spread: str
+    gang: str
+    gang_size: int
+    device_ids: _containers.RepeatedScalarFieldContainer[str]
+    avoid_node_ids: _containers.RepeatedScalarFieldContainer[str]
+    gpu_share: bool
+    def __init__(self, id: _Optional[str] = ..., user: _Optional[str] = ..., booking: _Optional[str] = ..., resources: _Optional[_Mapping[str, float]] = ..., duration_ms: _Optional[int] = ..., endless: _Optional[bool] = ..., node_ids: _Optional[_Iterable[str]] = ..., plan: _Optional[str] = ..., borrow: _Optional[bool] = ..., protected: _Optional[bool] = ..., labels: _Optional[_Mapping[str, str]] = ..., device_models: _Optional[_Iterable[str]] = ..., device_memory_mb: _Optional[int] = ..., spread: _Optional[str] = ..., gang: _Optional[str] = ..., gang_size: _Optional[int] = ..., device_ids: _Optional[_Iterable[str]] = ..., avoid_node_ids: _Optional[_Iterable[str]] = ..., gpu_share: _Optional[bool] = ...) -> None: ...
 
 class ClaimRequestBatch(_message.Message):
     __slots__ = ("claims",)
@@ -110,6 +152,20 @@ class ReleaseClaimsRequest(_message.Message):
     IDS_FIELD_NUMBER: _ClassVar[int]
     ids: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ExtendClaimsRequest(_message.Message):
+    __slots__ = ("ids", "duration_ms")
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    DURATION_MS_FIELD_NUMBER: _ClassVar[int]
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    duration_ms: int
+    def __init__(self, ids: _Optional[_Iterable[str]] = ..., duration_ms: _Optional[int] = ...) -> None: ...
+
+class ExtendClaimsReply(_message.Message):
+    __slots__ = ("revision",)
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    revision: int
+    def __init__(self, revision: _Optional[int] = ...) -> None: ...
 
 class ClaimPage(_message.Message):
     __slots__ = ("claims", "next_page_token", "revision")

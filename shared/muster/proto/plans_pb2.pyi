@@ -9,7 +9,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Plan(_message.Message):
-    __slots__ = ("name", "step_ms", "capacity", "selector", "freeze_ms", "minimum_allocation", "maximum_allocation", "move_on_expiry", "default_limit_ms", "keep_ms", "created_revision")
+    __slots__ = ("name", "step_ms", "capacity", "selector", "freeze_ms", "minimum_allocation", "maximum_allocation", "move_on_expiry", "default_limit_ms", "keep_ms", "created_revision", "idle_warn_ms", "idle_release_ms")
     class CapacityEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -49,6 +49,8 @@ class Plan(_message.Message):
     DEFAULT_LIMIT_MS_FIELD_NUMBER: _ClassVar[int]
     KEEP_MS_FIELD_NUMBER: _ClassVar[int]
     CREATED_REVISION_FIELD_NUMBER: _ClassVar[int]
+    IDLE_WARN_MS_FIELD_NUMBER: _ClassVar[int]
+    IDLE_RELEASE_MS_FIELD_NUMBER: _ClassVar[int]
     name: str
     step_ms: int
     capacity: _containers.ScalarMap[str, float]
@@ -60,10 +62,12 @@ class Plan(_message.Message):
     default_limit_ms: int
     keep_ms: int
     created_revision: int
-    def __init__(self, name: _Optional[str] = ..., step_ms: _Optional[int] = ..., capacity: _Optional[_Mapping[str, float]] = ..., selector: _Optional[_Mapping[str, str]] = ..., freeze_ms: _Optional[int] = ..., minimum_allocation: _Optional[_Mapping[str, float]] = ..., maximum_allocation: _Optional[_Mapping[str, float]] = ..., move_on_expiry: _Optional[bool] = ..., default_limit_ms: _Optional[int] = ..., keep_ms: _Optional[int] = ..., created_revision: _Optional[int] = ...) -> None: ...
+    idle_warn_ms: int
+    idle_release_ms: int
+    def __init__(self, name: _Optional[str] = ..., step_ms: _Optional[int] = ..., capacity: _Optional[_Mapping[str, float]] = ..., selector: _Optional[_Mapping[str, str]] = ..., freeze_ms: _Optional[int] = ..., minimum_allocation: _Optional[_Mapping[str, float]] = ..., maximum_allocation: _Optional[_Mapping[str, float]] = ..., move_on_expiry: _Optional[bool] = ..., default_limit_ms: _Optional[int] = ..., keep_ms: _Optional[int] = ..., created_revision: _Optional[int] = ..., idle_warn_ms: _Optional[int] = ..., idle_release_ms: _Optional[int] = ...) -> None: ...
 
 class CreatePlanRequest(_message.Message):
-    __slots__ = ("name", "step_ms", "capacity", "selector", "freeze_ms", "minimum_allocation", "maximum_allocation", "move_on_expiry", "default_limit_ms", "keep_ms", "dry_run")
+    __slots__ = ("name", "step_ms", "capacity", "selector", "freeze_ms", "minimum_allocation", "maximum_allocation", "move_on_expiry", "default_limit_ms", "keep_ms", "dry_run", "idle_warn_ms", "idle_release_ms")
     class CapacityEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -103,6 +107,8 @@ class CreatePlanRequest(_message.Message):
     DEFAULT_LIMIT_MS_FIELD_NUMBER: _ClassVar[int]
     KEEP_MS_FIELD_NUMBER: _ClassVar[int]
     DRY_RUN_FIELD_NUMBER: _ClassVar[int]
+    IDLE_WARN_MS_FIELD_NUMBER: _ClassVar[int]
+    IDLE_RELEASE_MS_FIELD_NUMBER: _ClassVar[int]
     name: str
     step_ms: int
     capacity: _containers.ScalarMap[str, float]
@@ -114,10 +120,12 @@ class CreatePlanRequest(_message.Message):
     default_limit_ms: int
     keep_ms: int
     dry_run: bool
-    def __init__(self, name: _Optional[str] = ..., step_ms: _Optional[int] = ..., capacity: _Optional[_Mapping[str, float]] = ..., selector: _Optional[_Mapping[str, str]] = ..., freeze_ms: _Optional[int] = ..., minimum_allocation: _Optional[_Mapping[str, float]] = ..., maximum_allocation: _Optional[_Mapping[str, float]] = ..., move_on_expiry: _Optional[bool] = ..., default_limit_ms: _Optional[int] = ..., keep_ms: _Optional[int] = ..., dry_run: _Optional[bool] = ...) -> None: ...
+    idle_warn_ms: int
+    idle_release_ms: int
+    def __init__(self, name: _Optional[str] = ..., step_ms: _Optional[int] = ..., capacity: _Optional[_Mapping[str, float]] = ..., selector: _Optional[_Mapping[str, str]] = ..., freeze_ms: _Optional[int] = ..., minimum_allocation: _Optional[_Mapping[str, float]] = ..., maximum_allocation: _Optional[_Mapping[str, float]] = ..., move_on_expiry: _Optional[bool] = ..., default_limit_ms: _Optional[int] = ..., keep_ms: _Optional[int] = ..., dry_run: _Optional[bool] = ..., idle_warn_ms: _Optional[int] = ..., idle_release_ms: _Optional[int] = ...) -> None: ...
 
 class UpdatePlanRequest(_message.Message):
-    __slots__ = ("name", "capacity", "freeze_ms", "minimum_allocation", "maximum_allocation", "move_on_expiry", "default_limit_ms", "keep_ms", "dry_run")
+    __slots__ = ("name", "capacity", "freeze_ms", "minimum_allocation", "maximum_allocation", "move_on_expiry", "default_limit_ms", "keep_ms", "dry_run", "idle_warn_ms", "idle_release_ms")
     class CapacityEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -148,6 +156,8 @@ class UpdatePlanRequest(_message.Message):
     DEFAULT_LIMIT_MS_FIELD_NUMBER: _ClassVar[int]
     KEEP_MS_FIELD_NUMBER: _ClassVar[int]
     DRY_RUN_FIELD_NUMBER: _ClassVar[int]
+    IDLE_WARN_MS_FIELD_NUMBER: _ClassVar[int]
+    IDLE_RELEASE_MS_FIELD_NUMBER: _ClassVar[int]
     name: str
     capacity: _containers.ScalarMap[str, float]
     freeze_ms: int
@@ -157,7 +167,9 @@ class UpdatePlanRequest(_message.Message):
     default_limit_ms: int
     keep_ms: int
     dry_run: bool
-    def __init__(self, name: _Optional[str] = ..., capacity: _Optional[_Mapping[str, float]] = ..., freeze_ms: _Optional[int] = ..., minimum_allocation: _Optional[_Mapping[str, float]] = ..., maximum_allocation: _Optional[_Mapping[str, float]] = ..., move_on_expiry: _Optional[bool] = ..., default_limit_ms: _Optional[int] = ..., keep_ms: _Optional[int] = ..., dry_run: _Optional[bool] = ...) -> None: ...
+    idle_warn_ms: int
+    idle_release_ms: int
+    def __init__(self, name: _Optional[str] = ..., capacity: _Optional[_Mapping[str, float]] = ..., freeze_ms: _Optional[int] = ..., minimum_allocation: _Optional[_Mapping[str, float]] = ..., maximum_allocation: _Optional[_Mapping[str, float]] = ..., move_on_expiry: _Optional[bool] = ..., default_limit_ms: _Optional[int] = ..., keep_ms: _Optional[int] = ..., dry_run: _Optional[bool] = ..., idle_warn_ms: _Optional[int] = ..., idle_release_ms: _Optional[int] = ...) -> None: ...
 
 class PlanRequest(_message.Message):
     __slots__ = ("name", "dry_run")
@@ -168,7 +180,7 @@ class PlanRequest(_message.Message):
     def __init__(self, name: _Optional[str] = ..., dry_run: _Optional[bool] = ...) -> None: ...
 
 class PlanReply(_message.Message):
-    __slots__ = ("plan", "revision", "resources", "node_count", "last_end_ms", "moved_ids", "displaced_ids")
+    __slots__ = ("plan", "revision", "resources", "node_count", "last_end_ms", "moved_ids", "displaced_ids", "incomplete")
     class ResourcesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -183,6 +195,7 @@ class PlanReply(_message.Message):
     LAST_END_MS_FIELD_NUMBER: _ClassVar[int]
     MOVED_IDS_FIELD_NUMBER: _ClassVar[int]
     DISPLACED_IDS_FIELD_NUMBER: _ClassVar[int]
+    INCOMPLETE_FIELD_NUMBER: _ClassVar[int]
     plan: Plan
     revision: int
     resources: _containers.ScalarMap[str, float]
@@ -190,7 +203,8 @@ class PlanReply(_message.Message):
     last_end_ms: int
     moved_ids: _containers.RepeatedScalarFieldContainer[str]
     displaced_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., revision: _Optional[int] = ..., resources: _Optional[_Mapping[str, float]] = ..., node_count: _Optional[int] = ..., last_end_ms: _Optional[int] = ..., moved_ids: _Optional[_Iterable[str]] = ..., displaced_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+    incomplete: bool
+    def __init__(self, plan: _Optional[_Union[Plan, _Mapping]] = ..., revision: _Optional[int] = ..., resources: _Optional[_Mapping[str, float]] = ..., node_count: _Optional[int] = ..., last_end_ms: _Optional[int] = ..., moved_ids: _Optional[_Iterable[str]] = ..., displaced_ids: _Optional[_Iterable[str]] = ..., incomplete: _Optional[bool] = ...) -> None: ...
 
 class ArchiveRequest(_message.Message):
     __slots__ = ("name", "at_ms", "dry_run")

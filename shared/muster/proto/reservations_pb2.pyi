@@ -102,7 +102,7 @@ class Repeat(_message.Message):
     def __init__(self, every_ms: _Optional[int] = ..., every_days: _Optional[int] = ..., weekdays: _Optional[_Iterable[int]] = ..., time_zone: _Optional[str] = ..., count: _Optional[int] = ..., until_ms: _Optional[int] = ...) -> None: ...
 
 class Reservation(_message.Message):
-    __slots__ = ("id", "plan", "user", "state", "arrival_ms", "deadline_ms", "interpreter", "stages", "earliest", "pinned", "repeat", "name", "allocations", "lost_allocations", "maintenance", "accepted_ms", "ended_ms")
+    __slots__ = ("id", "plan", "user", "state", "arrival_ms", "deadline_ms", "interpreter", "stages", "earliest", "pinned", "repeat", "name", "allocations", "lost_allocations", "maintenance", "accepted_ms", "ended_ms", "last_end_ms", "archive_ms")
     class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATE_UNSPECIFIED: _ClassVar[Reservation.State]
@@ -130,6 +130,8 @@ class Reservation(_message.Message):
     MAINTENANCE_FIELD_NUMBER: _ClassVar[int]
     ACCEPTED_MS_FIELD_NUMBER: _ClassVar[int]
     ENDED_MS_FIELD_NUMBER: _ClassVar[int]
+    LAST_END_MS_FIELD_NUMBER: _ClassVar[int]
+    ARCHIVE_MS_FIELD_NUMBER: _ClassVar[int]
     id: str
     plan: str
     user: str
@@ -147,7 +149,9 @@ class Reservation(_message.Message):
     maintenance: bool
     accepted_ms: int
     ended_ms: int
-    def __init__(self, id: _Optional[str] = ..., plan: _Optional[str] = ..., user: _Optional[str] = ..., state: _Optional[_Union[Reservation.State, str]] = ..., arrival_ms: _Optional[int] = ..., deadline_ms: _Optional[int] = ..., interpreter: _Optional[_Union[Interpreter, str]] = ..., stages: _Optional[_Iterable[_Union[Stage, _Mapping]]] = ..., earliest: _Optional[bool] = ..., pinned: _Optional[bool] = ..., repeat: _Optional[_Union[Repeat, _Mapping]] = ..., name: _Optional[str] = ..., allocations: _Optional[_Iterable[_Union[Allocation, _Mapping]]] = ..., lost_allocations: _Optional[_Iterable[_Union[Allocation, _Mapping]]] = ..., maintenance: _Optional[bool] = ..., accepted_ms: _Optional[int] = ..., ended_ms: _Optional[int] = ...) -> None: ...
+    last_end_ms: int
+    archive_ms: int
+    def __init__(self, id: _Optional[str] = ..., plan: _Optional[str] = ..., user: _Optional[str] = ..., state: _Optional[_Union[Reservation.State, str]] = ..., arrival_ms: _Optional[int] = ..., deadline_ms: _Optional[int] = ..., interpreter: _Optional[_Union[Interpreter, str]] = ..., stages: _Optional[_Iterable[_Union[Stage, _Mapping]]] = ..., earliest: _Optional[bool] = ..., pinned: _Optional[bool] = ..., repeat: _Optional[_Union[Repeat, _Mapping]] = ..., name: _Optional[str] = ..., allocations: _Optional[_Iterable[_Union[Allocation, _Mapping]]] = ..., lost_allocations: _Optional[_Iterable[_Union[Allocation, _Mapping]]] = ..., maintenance: _Optional[bool] = ..., accepted_ms: _Optional[int] = ..., ended_ms: _Optional[int] = ..., last_end_ms: _Optional[int] = ..., archive_ms: _Optional[int] = ...) -> None: ...
 
 class SubmitReservationRequest(_message.Message):
     __slots__ = ("id", "plan", "arrival_ms", "deadline_ms", "interpreter", "stages", "earliest", "pinned", "dry_run", "slack_ms", "repeat", "name", "user")
@@ -230,18 +234,20 @@ class DeleteReservationRequest(_message.Message):
     def __init__(self, id: _Optional[str] = ..., dry_run: _Optional[bool] = ...) -> None: ...
 
 class ReservationReply(_message.Message):
-    __slots__ = ("reservation", "revision", "moved_ids", "displaced_ids", "evicted_claim_ids")
+    __slots__ = ("reservation", "revision", "moved_ids", "displaced_ids", "evicted_claim_ids", "incomplete")
     RESERVATION_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
     MOVED_IDS_FIELD_NUMBER: _ClassVar[int]
     DISPLACED_IDS_FIELD_NUMBER: _ClassVar[int]
     EVICTED_CLAIM_IDS_FIELD_NUMBER: _ClassVar[int]
+    INCOMPLETE_FIELD_NUMBER: _ClassVar[int]
     reservation: Reservation
     revision: int
     moved_ids: _containers.RepeatedScalarFieldContainer[str]
     displaced_ids: _containers.RepeatedScalarFieldContainer[str]
     evicted_claim_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, reservation: _Optional[_Union[Reservation, _Mapping]] = ..., revision: _Optional[int] = ..., moved_ids: _Optional[_Iterable[str]] = ..., displaced_ids: _Optional[_Iterable[str]] = ..., evicted_claim_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+    incomplete: bool
+    def __init__(self, reservation: _Optional[_Union[Reservation, _Mapping]] = ..., revision: _Optional[int] = ..., moved_ids: _Optional[_Iterable[str]] = ..., displaced_ids: _Optional[_Iterable[str]] = ..., evicted_claim_ids: _Optional[_Iterable[str]] = ..., incomplete: _Optional[bool] = ...) -> None: ...
 
 class FreeSlotsRequest(_message.Message):
     __slots__ = ("plan", "arrival_ms", "deadline_ms", "interpreter", "stages", "limit")

@@ -23,6 +23,15 @@ class ClaimsCalls(WatchedCalls[claims_pb2.Claim, claims_pb2.ClaimEvent]):
         """Give capacity back once the work has gone, and forget the claim. An unknown id succeeds."""
         return await self._call("release", common_pb2.BatchReply, {"ids": ids}, request_id)
 
+    async def extend(
+        self, *, ids: Iterable[str], duration_ms: int, request_id: str = ""
+    ) -> claims_pb2.ExtendClaimsReply:
+        """Set the whole time limit of some claims, or of none if one would run into a booking, a promise or a quota. A
+        claim that waits loses its promised start."""
+        return await self._call(
+            "extend", claims_pb2.ExtendClaimsReply, {"ids": ids, "duration_ms": duration_ms}, request_id
+        )
+
     async def list(
         self, *, page_size: int | None = None, page_token: str | None = None, prefix: str | None = None
     ) -> claims_pb2.ClaimPage:

@@ -25,6 +25,8 @@ class PlansCalls(WatchedCalls[plans_pb2.Plan, plans_pb2.PlanEvent]):
         default_limit_ms: int | None = None,
         keep_ms: int | None = None,
         dry_run: bool | None = None,
+        idle_warn_ms: int | None = None,
+        idle_release_ms: int | None = None,
         request_id: str = "",
     ) -> plans_pb2.PlanReply:
         """Make a plan. A node that matches several selectors belongs to the oldest of those plans."""
@@ -43,8 +45,60 @@ class PlansCalls(WatchedCalls[plans_pb2.Plan, plans_pb2.PlanEvent]):
                 "default_limit_ms": default_limit_ms,
                 "keep_ms": keep_ms,
                 "dry_run": dry_run,
+                "idle_warn_ms": idle_warn_ms,
+                "idle_release_ms": idle_release_ms,
             },
             request_id,
+        )
+
+    async def update(
+        self,
+        *,
+        name: str,
+        capacity: Mapping[str, float] | None = None,
+        freeze_ms: int | None = None,
+        minimum_allocation: Mapping[str, float] | None = None,
+        maximum_allocation: Mapping[str, float] | None = None,
+        move_on_expiry: bool | None = None,
+        default_limit_ms: int | None = None,
+        keep_ms: int | None = None,
+        dry_run: bool | None = None,
+        idle_warn_ms: int | None = None,
+        idle_release_ms: int | None = None,
+        request_id: str = "",
+    ) -> plans_pb2.PlanReply:
+        """Change a plan's settings, or a pool's capacity. Bookings that no longer fit move, or are displaced."""
+        return await self._call(
+            "update",
+            plans_pb2.PlanReply,
+            {
+                "name": name,
+                "capacity": capacity,
+                "freeze_ms": freeze_ms,
+                "minimum_allocation": minimum_allocation,
+                "maximum_allocation": maximum_allocation,
+                "move_on_expiry": move_on_expiry,
+                "default_limit_ms": default_limit_ms,
+                "keep_ms": keep_ms,
+                "dry_run": dry_run,
+                "idle_warn_ms": idle_warn_ms,
+                "idle_release_ms": idle_release_ms,
+            },
+            request_id,
+        )
+
+    async def delete(
+        self, *, name: str | None = None, dry_run: bool | None = None, request_id: str = ""
+    ) -> plans_pb2.PlanReply:
+        """Delete a plan that has no reservations, claims or quotas. Its nodes go to the plans that remain."""
+        return await self._call("delete", plans_pb2.PlanReply, {"name": name, "dry_run": dry_run}, request_id)
+
+    async def archive(
+        self, *, name: str | None = None, at_ms: int | None = None, dry_run: bool | None = None, request_id: str = ""
+    ) -> plans_pb2.ArchiveReply:
+        """Remove the reservations that ended `keep_ms` or more before a time. The planner also does so unasked."""
+        return await self._call(
+            "archive", plans_pb2.ArchiveReply, {"name": name, "at_ms": at_ms, "dry_run": dry_run}, request_id
         )
 
     async def get(self, *, name: str | None = None, dry_run: bool | None = None) -> plans_pb2.PlanReply:

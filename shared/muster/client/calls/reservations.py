@@ -53,11 +53,128 @@ class ReservationsCalls(WatchedCalls[reservations_pb2.Reservation, reservations_
             request_id,
         )
 
+    async def update(
+        self,
+        *,
+        id: str | None = None,
+        plan: str | None = None,
+        arrival_ms: int | None = None,
+        deadline_ms: int | None = None,
+        interpreter: reservations_pb2.Interpreter | str | None = None,
+        stages: Iterable[reservations_pb2.Stage | Mapping[str, Any]],
+        earliest: bool | None = None,
+        pinned: bool | None = None,
+        dry_run: bool | None = None,
+        slack_ms: int | None = None,
+        repeat: reservations_pb2.Repeat | Mapping[str, Any] | None = None,
+        name: str | None = None,
+        user: str | None = None,
+        request_id: str = "",
+    ) -> reservations_pb2.ReservationReply:
+        """Plan a reservation afresh from a new definition, with its old allocations counted as free."""
+        return await self._call(
+            "update",
+            reservations_pb2.ReservationReply,
+            {
+                "id": id,
+                "plan": plan,
+                "arrival_ms": arrival_ms,
+                "deadline_ms": deadline_ms,
+                "interpreter": interpreter,
+                "stages": stages,
+                "earliest": earliest,
+                "pinned": pinned,
+                "dry_run": dry_run,
+                "slack_ms": slack_ms,
+                "repeat": repeat,
+                "name": name,
+                "user": user,
+            },
+            request_id,
+        )
+
+    async def extend(
+        self, *, id: str, by_ms: int, dry_run: bool | None = None, request_id: str = ""
+    ) -> reservations_pb2.ReservationReply:
+        """Make a reservation's last stage longer or shorter, on the same nodes and devices."""
+        return await self._call(
+            "extend", reservations_pb2.ReservationReply, {"id": id, "by_ms": by_ms, "dry_run": dry_run}, request_id
+        )
+
+    async def add(
+        self,
+        *,
+        id: str,
+        plan: str | None = None,
+        user: str,
+        allocations: Iterable[reservations_pb2.Allocation | Mapping[str, Any]] | None = None,
+        replace: bool | None = None,
+        dry_run: bool | None = None,
+        request_id: str = "",
+    ) -> reservations_pb2.ReservationReply:
+        """Put in a pinned reservation with exactly these allocations, if they fit. Quotas do not apply."""
+        return await self._call(
+            "add",
+            reservations_pb2.ReservationReply,
+            {"id": id, "plan": plan, "user": user, "allocations": allocations, "replace": replace, "dry_run": dry_run},
+            request_id,
+        )
+
+    async def maintain(
+        self,
+        *,
+        id: str | None = None,
+        node_ids: Iterable[str],
+        start_ms: int | None = None,
+        duration_ms: int,
+        name: str | None = None,
+        dry_run: bool | None = None,
+        request_id: str = "",
+    ) -> reservations_pb2.ReservationReply:
+        """Close nodes for maintenance, which is a reservation. Bookings there move, or are displaced."""
+        return await self._call(
+            "maintain",
+            reservations_pb2.ReservationReply,
+            {
+                "id": id,
+                "node_ids": node_ids,
+                "start_ms": start_ms,
+                "duration_ms": duration_ms,
+                "name": name,
+                "dry_run": dry_run,
+            },
+            request_id,
+        )
+
     async def delete(
         self, *, id: str, dry_run: bool | None = None, request_id: str = ""
     ) -> reservations_pb2.ReservationReply:
         """Cancel a reservation. Work that runs in it is stopped."""
         return await self._call("delete", reservations_pb2.ReservationReply, {"id": id, "dry_run": dry_run}, request_id)
+
+    async def free(
+        self,
+        *,
+        plan: str | None = None,
+        arrival_ms: int | None = None,
+        deadline_ms: int | None = None,
+        interpreter: reservations_pb2.Interpreter | str | None = None,
+        stages: Iterable[reservations_pb2.Stage | Mapping[str, Any]],
+        limit: int | None = None,
+    ) -> reservations_pb2.FreeSlots:
+        """Find the earliest slots that are free for these stages, within the caller's quotas, with nothing moved."""
+        return await self._call(
+            "free",
+            reservations_pb2.FreeSlots,
+            {
+                "plan": plan,
+                "arrival_ms": arrival_ms,
+                "deadline_ms": deadline_ms,
+                "interpreter": interpreter,
+                "stages": stages,
+                "limit": limit,
+            },
+        )
 
     async def get(self, *, id: str) -> reservations_pb2.ReservationReply:
         """Get one reservation."""

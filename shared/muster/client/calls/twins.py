@@ -13,6 +13,7 @@ from muster.client.calls.lrps import LrpsCalls
 from muster.client.calls.namespaces import NamespacesCalls
 from muster.client.calls.objects import ObjectsCalls
 from muster.client.calls.plans import PlansCalls
+from muster.client.calls.quotas import QuotasCalls
 from muster.client.calls.reservations import ReservationsCalls
 from muster.client.calls.runs import RunsCalls
 from muster.client.calls.users import UsersCalls
@@ -58,6 +59,7 @@ class BlockingCheckpoints(twin.Twin):
 class BlockingClaims(twin.Twin):
     request = twin.call(ClaimsCalls.request)
     release = twin.call(ClaimsCalls.release)
+    extend = twin.call(ClaimsCalls.extend)
     list = twin.call(ClaimsCalls.list)
     watch = twin.call(ClaimsCalls.watch)
     all = twin.iterator(ClaimsCalls.all)
@@ -195,6 +197,9 @@ class BlockingObjects(twin.Twin):
 
 class BlockingPlans(twin.Twin):
     create = twin.call(PlansCalls.create)
+    update = twin.call(PlansCalls.update)
+    delete = twin.call(PlansCalls.delete)
+    archive = twin.call(PlansCalls.archive)
     get = twin.call(PlansCalls.get)
     usage = twin.call(PlansCalls.usage)
     list = twin.call(PlansCalls.list)
@@ -216,9 +221,25 @@ class BlockingProfiles(twin.Twin):
     chrome_trace = twin.call(Profiles.chrome_trace)
 
 
+class BlockingQuotas(twin.Twin):
+    set = twin.call(QuotasCalls.set)
+    delete = twin.call(QuotasCalls.delete)
+    list = twin.call(QuotasCalls.list)
+    watch = twin.call(QuotasCalls.watch)
+    all = twin.iterator(QuotasCalls.all)
+    snapshot = twin.call(QuotasCalls.snapshot)
+    events = twin.iterator(QuotasCalls.events)
+    follow = twin.iterator(QuotasCalls.follow)
+
+
 class BlockingReservations(twin.Twin):
     submit = twin.call(ReservationsCalls.submit)
+    update = twin.call(ReservationsCalls.update)
+    extend = twin.call(ReservationsCalls.extend)
+    add = twin.call(ReservationsCalls.add)
+    maintain = twin.call(ReservationsCalls.maintain)
     delete = twin.call(ReservationsCalls.delete)
+    free = twin.call(ReservationsCalls.free)
     get = twin.call(ReservationsCalls.get)
     list = twin.call(ReservationsCalls.list)
     watch = twin.call(ReservationsCalls.watch)
@@ -307,6 +328,7 @@ class BlockingCluster:
         self.objects = BlockingObjects(cluster.objects, loop)
         self.plans = BlockingPlans(cluster.plans, loop)
         self.profiles = BlockingProfiles(cluster.profiles, loop)
+        self.quotas = BlockingQuotas(cluster.quotas, loop)
         self.reservations = BlockingReservations(cluster.reservations, loop)
         self.runs = BlockingRuns(cluster.runs, loop)
         self.task_leases = BlockingTaskLeases(cluster.task_leases, loop)

@@ -1,0 +1,114 @@
+"""A sketch that knows the plan's rules, and so can place and move bookings, and save what it has moved."""
+
+from muster.kit.state import Draft
+from muster.proto.reservations_pb2 import ANY, ReservationEvent
+from muster_planner.decisions import backtracking, records, search
+from muster_planner.decisions.crowding import Crowd
+from muster_planner.decisions.holds import Booking, Hold, Holds, Kind
+from muster_planner.decisions.meters import Gate, gates_of
+from muster_planner.decisions.sites import Site
+from muster_planner.decisions.sketch import Sketch
+from muster_planner.decisions.state import Planner
+from muster_planner.decisions.timeline import round_up
+from muster_planner.decisions.waves import Waves
+
+# Budgets. A step takes about a microsecond and a half.
+DECISION_STEPS = 50_000
+ROOM_STEPS = 1000
+BACKTRACKING_STEPS = 200
+# A window of few steps can be searched to its end.
+SMALL_WINDOW = 32
+SMALL_WINDOW_STEPS = 30_000
+# A pool fills from below, which leaves room at every time: these are the margins tried before the whole capacity.
+HEADROOMS = (-40, -15)
+
+
+class Placer(Sketch):
+    def __init__(self, state: Planner, now: int, steps: int = DECISION_STEPS) -> None:
+        super().__init__(steps)
+        self.state = state
+        self.now = now
+        # Reservations that must stay where they are for now, although they are flexible.
+        self.fixed_ids: set[str] = set()
+        self._gates: dict[tuple[str, str], list[Gate]] = {}
+
+    def admit(self, booking: Booking, start: int) -> list[Hold] | None:
+        """Put a booking into the sketch from a time on: in free capacity if it fits, or else by moving others."""
+        return self.fit(booking, start) or self.make_room(booking, start)
+
+    def fit(self, booking: Booking, start: int) -> list[Hold] | None:
+        """Put a booking into free capacity."""
+        stages, end = self.stages(booking), booking.deadline
+        if not booking.earliest and self.state.scopes[booking.plan].pool:
+            for headroom in HEADROOMS:
+                for waves in stages:
+                    waves.margin = headroom
+                if holds := self.attempt(ROOM_STEPS, lambda: search.place(stages, start, end)):
+                    return holds
+            for waves in stages:
+                waves.margin = 0
+        if (holds := search.place(stages, start, end)) or not backtracking.could_help(stages):
+            return holds
+        steps = SMALL_WINDOW_STEPS if end - start <= SMALL_WINDOW * stages[0].step else BACKTRACKING_STEPS
+        return self.attempt(steps, lambda: backtracking.place(stages, start, end))
+
+    def make_room(self, booking: Booking, start: int) -> list[Hold] | None:
+        return self.attempt(ROOM_STEPS, lambda: Crowd(self, booking).place(start, booking.deadline))
+
+    def move(self, booking: Booking) -> bool:
+        """Place a booking again in free capacity, if it may still be moved and there is such a place."""
+        plan, holds = self.state.scopes[booking.plan].plan, self.holds_of(booking)
+        thaw = self.now + plan.freeze_ms
+        if booking.kind is not Kind.FLEXIBLE or booking.lost or booking.id in self.fixed_ids:
+            return False
+        if min([hold.start for hold in holds]) <= thaw:
+            return False
+        mark, stages = self.mark(), self.stages(booking)
+        if booking.interpreter == ANY:
+            stages = [stages[holds[0].stage]]
+        self.lift(holds)
+        moved = search.place(stages, max(booking.arrival, round_up(thaw, plan.step_ms)), booking.deadline)
+        if moved and records.can_be_saved(moved):
+            return True
+        self.undo(mark)
+        return False
+
+    def stages(self, booking: Booking, kind: type[Waves] = Waves) -> list[Waves]:
+        scope = self.state.scopes[booking.plan]
+        sites, step, gates = scope.sites, scope.plan.step_ms, self.gates(booking.plan, booking.user)
+        self.spend(len(booking.needs) * (2 + (len(sites) >> 3)))
+        return [kind(self, booking, stage, sites, step, gates) for stage in range(len(booking.needs))]
+
+    def gates(self, plan: str, user: str) -> list[Gate]:
+        state = self.state
+        if (plan, user) not in self._gates:
+            gates = self._gates[plan, user] = []
+            for quota in state.quotas_of(plan, user):
+                users = state.members[quota.team] if quota.team else [user]
+                charged = {user: state.charged.get((plan, user)) or Holds() for user in users}
+                gates += gates_of(quota, f"team {quota.team}" if quota.team else user, charged, self, self.now)
+        return self._gates[plan, user]
+
+    def waive_quotas(self, booking: Booking, but: list[Gate] | None = None) -> None:
+        self._gates[booking.plan, booking.user] = but or []
+
+    def load_at(self, site: Site, time: int) -> int:
+        return self.held.line(site, time, time + 1, self).at(time)
+
+    def first_overload(self, site: Site, start: int, end: int) -> int | None:
+        return self.held.line(site, start, end, self).first_overload(site.shape.ceiling, site.shape.guards, start, end)
+
+    def moved_ids(self, subject: str = "") -> list[str]:
+        """Return the saved reservations that the sketch has changed, other than the one that the decision is about."""
+        changed = {hold.booking.id for hold in self.changes if hold.booking.kind.is_reservation}
+        return sorted(id for id in changed if id != subject and id in self.state.bookings)
+
+    def save_move(self, id: str, cause: str, draft: Draft, kind: str = "moved", lost: list[Hold] | None = None) -> None:
+        record, bookings = self.state.reservations[id], self.state.bookings[id]
+        before = [hold for booking in bookings for hold in booking.holds]
+        added = [hold for hold, sign in self.changes.items() if sign > 0 and hold.booking.id == id]
+        if lost is None:
+            lost = [hold for booking in bookings for hold in booking.lost]
+        records.set_holds(record, [hold for hold in before if hold not in self.changes] + added, lost)
+        previous = records.allocations_of(hold for hold in before if hold in self.changes)
+        draft.put(self.state.reservations, record, kind, ReservationEvent(cause=cause, previous_allocations=previous))

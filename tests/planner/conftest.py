@@ -1,0 +1,8 @@
+import pytest
+
+from tests.planner.support import Planning
+
+
+@pytest.fixture
+def desk():
+    return Planning()
