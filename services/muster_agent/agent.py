@@ -4,9 +4,8 @@ import asyncio
 import logging
 import os
 import signal
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -15,31 +14,28 @@ from google.protobuf.message import DecodeError
 from muster.client import Cluster, connect_when_up
 from muster.client.background import in_background
 from muster.client.nodes import Membership
-from muster.context import Context
 from muster.errors import Busy, Invalid, Unavailable
 from muster.files import exclusive, write_private
 from muster.kit.callers import NODE, Caller
 from muster.proto.nodes_pb2 import Node, RegisterNodeRequest
-from muster_agent import machine
+from muster_agent import machine, output
 from muster_agent.budget import Budget
-from muster_agent.decisions import Policy
-from muster_agent.output import OutputServer
-from muster_agent.runner import Runner
+from muster_agent.commands import runner
+from muster_agent.host import Host, Settings
+from muster_agent.keeping.cgroups import Hierarchy
+from muster_agent.trees import Trees
 
 log = logging.getLogger(__name__)
 
-# When all work is ended: how long the job store gets to hear of it. Otherwise it hears at the next start.
+# Each runs beside the others. If one fails the agent exits, and its successor adopts the work.
+PARTS: list[Callable[[Host], Awaitable[None]]] = [
+    output.run,
+    runner.run,
+]
+
+# When all work is ended: how long the services get to hear of it. Otherwise they hear at the next start.
 _LAST_REPORT_S = 1.5
-
-
-@dataclass(frozen=True)
-class Settings:
-    folder: Path
-    context: Context
-    local: bool = False
-    allow_root: bool = False
-    output_bytes: int | None = None
-    ttl_ms: int = 15_000
+_LOOKS_PER_TTL = 24
 
 
 async def serve(settings: Settings, stop: asyncio.Event) -> None:
@@ -57,38 +53,36 @@ async def serve(settings: Settings, stop: asyncio.Event) -> None:
         stop.set()
 
     asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, end_everything)
-    folder = settings.folder
+    folder, engine = settings.folder, machine.find_engine(settings.engine)
     with exclusive(folder / "agent.lock", f"the agent's folder {folder}"):
         budget = Budget(folder / "output", settings.output_bytes)
-        runner = Runner(folder / "runs", Policy(os.geteuid(), settings.local, settings.allow_root), budget)
-        async with in_background(partial(budget.keep, runner.kept), partial(_take_part, settings, caller, runner)):
-            await stop.wait()
-            if ending.is_set():
-                await runner.end_all()
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(runner.reported(), _LAST_REPORT_S)
+        with closing(Trees(folder / "trees", caller.name, budget, Hierarchy.find(), engine)) as trees:
+            host = Host(settings, caller.name, trees)
+            duties = partial(budget.keep, trees), partial(_take_part, host, caller)
+            async with in_background(*duties, *(partial(part, host) for part in PARTS)):
+                await stop.wait()
+                if ending.is_set():
+                    await trees.end_all()
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(trees.all_forgotten(), _LAST_REPORT_S)
 
 
-async def _take_part(settings: Settings, caller: Caller, runner: Runner) -> None:
-    description = machine.describe(caller.name)
-    description.ttl_ms = settings.ttl_ms
-    async with connect_when_up(settings.context, caller) as cluster:
-        output = OutputServer(cluster.bus, settings.folder / "output", runner.kept)
-        await output.start()
-        try:
-            async with _as_node(cluster, description, settings.folder / "node.pb", runner) as me:
-                log.info("serving as node %r, in incarnation %d", me.id, me.incarnation)
-                async with in_background(partial(_measure_load, me)):
-                    await runner.follow(cluster, me)
-        finally:
-            await output.stop()
+async def _take_part(host: Host, caller: Caller) -> None:
+    async with connect_when_up(host.settings.context, caller) as cluster:
+        description = await asyncio.to_thread(machine.describe, host)
+        async with _as_node(cluster, description, host) as me:
+            host.go_online(cluster, me)
+            log.info("serving as node %r, in incarnation %d", me.id, me.incarnation)
+            try:
+                await _follow_heartbeats(me, host.trees)
+            finally:
+                await host.stop_answering()
 
 
 @asynccontextmanager
-async def _as_node(
-    cluster: Cluster, description: RegisterNodeRequest, saved: Path, runner: Runner
-) -> AsyncIterator[Membership]:
+async def _as_node(cluster: Cluster, description: RegisterNodeRequest, host: Host) -> AsyncIterator[Membership]:
     """Resume the saved incarnation, or register. We never unregister, since the node's bookings would go."""
+    saved = host.folder / "node.pb"
 
     def save(node: Node) -> None:
         # Without the file, the next start only registers anew.
@@ -98,13 +92,15 @@ async def _as_node(
     def on_rejoin(node: Node) -> None:
         log.warning("the registry gave us up for dead, so we are now incarnation %d", node.incarnation)
         save(node)
-        runner.look_again()
+        for listener in host.on_rejoin:
+            listener()
 
     fields = {field.name: value for field, value in description.ListFields()}
     resume = _saved_incarnation(saved, description)
     async with AsyncExitStack() as stack:
         while True:
             try:
+                asked_at = asyncio.get_running_loop().time()
                 joining = cluster.nodes.register_self(resume=resume, leave=False, on_rejoin=on_rejoin, **fields)
                 me = await stack.enter_async_context(joining)
                 break
@@ -112,6 +108,8 @@ async def _as_node(
                 if cluster.bus.is_closed:
                     raise
                 log.warning("%s; still trying", error.message)
+        # The registry may have heard us as early as that.
+        me.confirmed_at = asked_at
         save(me.node)
         yield me
 
@@ -123,14 +121,19 @@ def _saved_incarnation(saved: Path, description: RegisterNodeRequest) -> int:
     except (FileNotFoundError, DecodeError):
         return 0
 
-    def essence(described: Node | RegisterNodeRequest) -> object:
-        devices = [(device.id, device.model) for device in described.devices]
-        return described.id, described.ttl_ms, dict(described.resources), devices
+    def essence(it: Node | RegisterNodeRequest) -> object:
+        devices = [(device.id, device.model) for device in it.devices]
+        return it.id, it.ttl_ms, it.address, dict(it.labels), dict(it.resources), devices
 
     return node.incarnation if essence(node) == essence(description) else 0
 
 
-async def _measure_load(me: Membership) -> None:
+async def _follow_heartbeats(me: Membership, trees: Trees) -> None:
+    """Give each heartbeat the load, and pass each acknowledgement on to the work that must not run without."""
+    passed_on = None
     while True:
         me.load = os.getloadavg()[0]
-        await asyncio.sleep(5)
+        if me.confirmed_at != passed_on:
+            passed_on = me.confirmed_at
+            trees.renew(asyncio.get_running_loop().time() - passed_on, me.node.ttl_ms)
+        await asyncio.sleep(min(1, me.node.ttl_ms / 1000 / _LOOKS_PER_TTL))

@@ -6,7 +6,7 @@ from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
-from muster_agent.segments import STREAMS, Stream
+from muster_agent.keeping.segments import STREAMS, Stream
 
 _DEFAULT_BYTES = 10 * 1024**3
 _CHECK_S = 2

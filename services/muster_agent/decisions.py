@@ -1,16 +1,17 @@
-"""The agent's rules: whose account a run gets, and when it is told to end."""
+"""The agent's rules: what work may do here, and when it is told to end."""
 
-import math
 from dataclasses import dataclass
 
+from muster.proto.keeping_pb2 import Deadline
+
 from muster.errors import Forbidden
-from muster.proto.runs_pb2 import Run
-from muster.runs import TIME_LIMIT
+from muster.runs import NODE_LOST, TIME_LIMIT
 
 BUILTIN_ADMIN = "admin"
 STOP_GRACE_MS = 10_000
-# A time limit's warning comes this long ahead, or a twentieth of the run's time if that is less.
-_WARNING_MS = 60_000
+# How long before an end the stop file and SIGTERM come, or these shares of the work's time if that is less.
+_WARN_MS, _WARN_SHARE = 300_000, 4
+_TERM_MS, _TERM_SHARE = 60_000, 20
 
 
 @dataclass(frozen=True)
@@ -19,32 +20,49 @@ class Policy:
     # It is the agent of `muster up`, so the built-in admin is whoever started it.
     local: bool = False
     allow_root: bool = False
+    allow_mounts: bool = False
+    allow_privileged: bool = False
+    stop_foreign: bool = False
 
-    def runs_as_agent(self, run: Run) -> bool:
-        return self.local and run.user == BUILTIN_ADMIN
+    def runs_as_agent(self, user: str) -> bool:
+        return self.local and user == BUILTIN_ADMIN
 
-    def check(self, run: Run, uid: int) -> None:
+    def may_mount(self, user: str) -> bool:
+        """Whether a user's containers may have directories of the host."""
+        return self.allow_mounts or self.runs_as_agent(user)
+
+    def may_be_privileged(self, user: str) -> bool:
+        return self.allow_privileged or self.runs_as_agent(user)
+
+    def check(self, user: str, uid: int, node_id: str) -> None:
         """Refuse to run as the mapped account, whose id here is `uid`, if that would be unsafe or cannot be done."""
         if self.own_uid != 0:
             # Any other account is out of reach, and its own could read its credentials.
             raise Forbidden(
-                f"the agent on node {run.node_id!r} is not root, so it cannot run work for {run.user}",
+                f"the agent on node {node_id!r} is not root, so it cannot run work for {user}",
                 fix="An admin starts `muster agent` as root there.",
             )
         if uid == 0 and not self.allow_root:
             raise Forbidden(
-                f"{run.user} is mapped to {run.unix_account}, and node {run.node_id!r} runs no work as root",
+                f"{user} is mapped to root, and node {node_id!r} runs no work as root",
                 fix="An admin maps another account, or starts that agent with --allow-root.",
             )
 
 
-def order_for(run: Run, now_ms: int) -> bytes:
-    """Return the deadlines for a run's keeper."""
-    end_ms = run.end_ms or math.inf
-    if run.stop_cause:
-        return order(0, min(end_ms, now_ms + STOP_GRACE_MS), run.stop_cause)
-    return order(end_ms - min(_WARNING_MS, max(0, end_ms - run.start_ms) / 20), end_ms, TIME_LIMIT)
+def ending_at(start_ms: int, end_ms: int, cause: str = TIME_LIMIT) -> Deadline:
+    """Return the deadline of work that must be gone by `end_ms`, or has no end if that is 0."""
+    if not end_ms:
+        return Deadline()
+    length_ms = max(0, end_ms - start_ms)
+    warn_ms, term_ms = min(_WARN_MS, length_ms // _WARN_SHARE), min(_TERM_MS, length_ms // _TERM_SHARE)
+    return Deadline(warn_ms=end_ms - warn_ms, term_ms=end_ms - term_ms, kill_ms=end_ms, cause=cause)
 
 
-def order(term_ms: float, kill_ms: float, cause: str) -> bytes:
-    return f"{term_ms} {kill_ms} {'_'.join(cause.split())}\n".encode()
+def stopping(now_ms: int, cause: str, end_ms: int = 0, grace_ms: int = STOP_GRACE_MS) -> Deadline:
+    """Return the deadline of work that is to stop now, and in any case by `end_ms`."""
+    return Deadline(term_ms=now_ms, kill_ms=min(now_ms + grace_ms, end_ms or now_ms + grace_ms), cause=cause)
+
+
+def lease(confirmed_ms: int, ttl_ms: int) -> Deadline:
+    """Return how at-most-one work ends if no later heartbeat is acknowledged: before the registry can give us up."""
+    return Deadline(term_ms=confirmed_ms + ttl_ms * 3 // 4, kill_ms=confirmed_ms + ttl_ms * 9 // 10, cause=NODE_LOST)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from muster_agent.budget import Budget
-from muster_agent.segments import Stream, Writer
+from muster_agent.keeping.segments import Stream, Writer
 
 MIB = 1024 * 1024
 

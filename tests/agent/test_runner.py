@@ -9,10 +9,12 @@ from muster.client.background import in_background
 from muster.client.collection import Listing
 from muster.kit.clock import now_ms
 from muster.proto.common_pb2 import BatchReply
+from muster.proto.nodes_pb2 import Node
 from muster.proto.runs_pb2 import Run, RunEvent
-from muster_agent.budget import Budget
+from muster_agent.commands import runner
 from muster_agent.decisions import Policy
-from muster_agent.runner import Runner
+from muster_agent.host import Host, Settings
+from tests.agent.grove import trees_in
 from tests.commands.workshop import STUBBORN, is_gone
 from tests.support.lab import eventually
 
@@ -50,13 +52,12 @@ def run_of(id, script, **fields):
 
 @asynccontextmanager
 async def agent(folder, *runs):
-    store, me = Runs(*runs), SimpleNamespace(id="n", incarnation=1)
-    runner = Runner(folder / "runs", Policy(os.geteuid(), local=True), Budget(folder / "output", None))
-    async with in_background(lambda: runner.follow(SimpleNamespace(runs=store), me)):
-        try:
+    store, me = Runs(*runs), SimpleNamespace(id="n", incarnation=1, node=Node())
+    async with trees_in(folder) as trees:
+        host = Host(Settings(folder, folder / "work", None, Policy(os.geteuid(), local=True)), "n", trees)
+        host.go_online(SimpleNamespace(runs=store), me)
+        async with in_background(lambda: runner.run(host)):
             yield store
-        finally:
-            await runner.end_all()
 
 
 async def test_nothing_starts_on_a_device_that_is_still_held(tmp_path):

@@ -27,7 +27,7 @@ from muster.proto import common_pb2 as muster_dot_proto_dot_common__pb2
 from muster.proto import options_pb2 as muster_dot_proto_dot_options__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17muster/proto/runs.proto\x12\tmuster.v1\x1a\x19muster/proto/claims.proto\x1a\x19muster/proto/common.proto\x1a\x1amuster/proto/options.proto\"\xad\x01\n\x07Process\x12\x18\n\x04\x61rgv\x18\x01 \x03(\tB\n\x8a\xb5\x18\x06\x08\x01(\x80\x80\x04\x12\x1a\n\tdirectory\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03(\x80 \x12\x38\n\x0b\x65nvironment\x18\x03 \x03(\x0b\x32#.muster.v1.Process.EnvironmentEntry\x1a\x32\n\x10\x45nvironmentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"o\n\x07Outcome\x12\x17\n\x05\x63\x61use\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x16\n\texit_code\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12%\n\x05\x65rror\x18\x03 \x01(\x0b\x32\x10.muster.v1.ErrorB\x04\x90\xb5\x18\x01\x42\x0c\n\n_exit_code\"\xeb\x01\n\x03Run\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\x04user\x18\x02 \x01(\tB\x04\x90\xb5\x18\x02\x12\x15\n\x07node_id\x18\x03 \x01(\tB\x04\x90\xb5\x18\x03\x12\x13\n\x0bincarnation\x18\x04 \x01(\x04\x12\x14\n\x0cunix_account\x18\x05 \x01(\t\x12)\n\x07process\x18\x06 \x01(\x0b\x32\x12.muster.v1.ProcessB\x04\x90\xb5\x18\x01\x12\x0f\n\x07\x64\x65vices\x18\x07 \x03(\t\x12\x10\n\x08start_ms\x18\x08 \x01(\x03\x12\x0e\n\x06\x65nd_ms\x18\t \x01(\x03\x12\x12\n\nstop_cause\x18\n \x01(\t\x12\x10\n\x08redacted\x18\x0b \x01(\x08\"\x83\x01\n\tRunReport\x12\x14\n\x02id\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x19\n\x07node_id\x18\x02 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x13\n\x0bincarnation\x18\x03 \x01(\x04\x12\x0b\n\x03pid\x18\x04 \x01(\r\x12#\n\x07outcome\x18\x05 \x01(\x0b\x32\x12.muster.v1.Outcome\"7\n\x0eRunReportBatch\x12%\n\x07reports\x18\x01 \x03(\x0b\x32\x14.muster.v1.RunReport\"R\n\x07RunPage\x12\x1c\n\x04runs\x18\x01 \x03(\x0b\x32\x0e.muster.v1.Run\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x04\"S\n\x08RunEvent\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x1b\n\x03run\x18\x04 \x01(\x0b\x32\x0e.muster.v1.Run\"B\n\tRunEvents\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.muster.v1.RunEvent\x12\x10\n\x08revision\x18\x02 \x01(\x04\"\xd7\x03\n\x04Work\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05table\x18\x02 \x01(\t\x12\x11\n\trecord_id\x18\x03 \x01(\t\x12$\n\x05state\x18\x04 \x01(\x0e\x32\x15.muster.v1.Work.State\x12&\n\x05\x63laim\x18\x05 \x01(\x0b\x32\x17.muster.v1.ClaimRequest\x12#\n\x07process\x18\x06 \x01(\x0b\x32\x12.muster.v1.Process\x12\x13\n\x0bpatience_ms\x18\x07 \x01(\x03\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12\x0e\n\x06run_id\x18\t \x01(\t\x12\x0f\n\x07node_id\x18\n \x01(\t\x12\x13\n\x0bincarnation\x18\x0b \x01(\x04\x12\x0f\n\x07\x64\x65vices\x18\x0c \x03(\t\x12\x0e\n\x06\x65nd_ms\x18\r \x01(\x03\x12\x0b\n\x03pid\x18\x0e \x01(\r\x12\x12\n\nstop_cause\x18\x0f \x01(\t\x12\x0f\n\x07lost_ms\x18\x10 \x01(\x03\x12#\n\x07outcome\x18\x11 \x01(\x0b\x32\x12.muster.v1.Outcome\"[\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0b\n\x07WAITING\x10\x01\x12\n\n\x06PLACED\x10\x02\x12\x0b\n\x07RUNNING\x10\x03\x12\n\n\x06SILENT\x10\x04\x12\t\n\x05\x45NDED\x10\x05\x32\xd2\x01\n\x04Runs\x12H\n\x06Report\x12\x19.muster.v1.RunReportBatch\x1a\x15.muster.v1.BatchReply\"\x0c\x88\xb5\x18\x02\x90\xb5\x18\x01\x98\xb5\x18\x01\x12\x38\n\x04List\x12\x16.muster.v1.ListRequest\x1a\x12.muster.v1.RunPage\"\x04\x88\xb5\x18\x04\x12<\n\x05Watch\x12\x17.muster.v1.WatchRequest\x1a\x14.muster.v1.RunEvents\"\x04\x88\xb5\x18\x04\x1a\x08\x8a\xb5\x18\x04jobsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17muster/proto/runs.proto\x12\tmuster.v1\x1a\x19muster/proto/claims.proto\x1a\x19muster/proto/common.proto\x1a\x1amuster/proto/options.proto\"\xef\x02\n\x07Process\x12\x18\n\x04\x61rgv\x18\x01 \x03(\tB\n\x8a\xb5\x18\x06\x08\x01(\x80\x80\x04\x12\x1a\n\tdirectory\x18\x02 \x01(\tB\x07\x8a\xb5\x18\x03(\x80 \x12\x38\n\x0b\x65nvironment\x18\x03 \x03(\x0b\x32#.muster.v1.Process.EnvironmentEntry\x12J\n\x05image\x18\x04 \x01(\tB;\x8a\xb5\x18\x37\x32$[A-Za-z0-9][A-Za-z0-9_.:/@+-]{0,511}:\x0f\x61n image\'s name\x12I\n\x08snapshot\x18\x05 \x01(\tB7\x8a\xb5\x18\x33\x32\x0c[0-9a-f]{64}:#a SHA-256 in lower-case hexadecimal\x12)\n\x08terminal\x18\x06 \x01(\x0b\x32\x17.muster.v1.TerminalSize\x1a\x32\n\x10\x45nvironmentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"A\n\x0cTerminalSize\x12\x16\n\x04rows\x18\x01 \x01(\rB\x08\x8a\xb5\x18\x04 \xff\xff\x03\x12\x19\n\x07\x63olumns\x18\x02 \x01(\rB\x08\x8a\xb5\x18\x04 \xff\xff\x03\"H\n\x08TaskEnds\x12\x12\n\nexit_codes\x18\x01 \x03(\x05\x12\x13\n\x0bstdout_ends\x18\x02 \x03(\x04\x12\x13\n\x0bstderr_ends\x18\x03 \x03(\x04\"\xa5\x01\n\x07Outcome\x12\x17\n\x05\x63\x61use\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x16\n\texit_code\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12%\n\x05\x65rror\x18\x03 \x01(\x0b\x32\x10.muster.v1.ErrorB\x04\x90\xb5\x18\x01\x12\x19\n\x0blast_stdout\x18\x04 \x01(\tB\x04\x90\xb5\x18\x01\x12\x19\n\x0blast_stderr\x18\x05 \x01(\tB\x04\x90\xb5\x18\x01\x42\x0c\n\n_exit_code\"\xd8\x03\n\x03Run\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\x04user\x18\x02 \x01(\tB\x04\x90\xb5\x18\x02\x12\x15\n\x07node_id\x18\x03 \x01(\tB\x04\x90\xb5\x18\x03\x12\x13\n\x0bincarnation\x18\x04 \x01(\x04\x12\x14\n\x0cunix_account\x18\x05 \x01(\t\x12)\n\x07process\x18\x06 \x01(\x0b\x32\x12.muster.v1.ProcessB\x04\x90\xb5\x18\x01\x12\x0f\n\x07\x64\x65vices\x18\x07 \x03(\t\x12\x10\n\x08start_ms\x18\x08 \x01(\x03\x12\x0e\n\x06\x65nd_ms\x18\t \x01(\x03\x12\x12\n\nstop_cause\x18\n \x01(\t\x12\x10\n\x08redacted\x18\x0b \x01(\x08\x12\x30\n\tresources\x18\x0c \x03(\x0b\x32\x1d.muster.v1.Run.ResourcesEntry\x12\x13\n\x0b\x61t_most_one\x18\r \x01(\x08\x12\r\n\x05tasks\x18\x0e \x03(\r\x12\x10\n\x08tasks_ms\x18\x0f \x01(\r\x12\x13\n\x0bhosts_ranks\x18\x10 \x01(\x08\x12\x16\n\x0eshares_devices\x18\x11 \x01(\x08\x12\x11\n\tworkspace\x18\x12 \x01(\t\x12\x11\n\tend_cause\x18\x13 \x01(\t\x1a\x30\n\x0eResourcesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xbf\x01\n\tRunReport\x12\x14\n\x02id\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x19\n\x07node_id\x18\x02 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x13\n\x0bincarnation\x18\x03 \x01(\x04\x12\x0b\n\x03pid\x18\x04 \x01(\r\x12#\n\x07outcome\x18\x05 \x01(\x0b\x32\x12.muster.v1.Outcome\x12\"\n\x05tasks\x18\x06 \x01(\x0b\x32\x13.muster.v1.TaskEnds\x12\x16\n\x04port\x18\x07 \x01(\rB\x08\x8a\xb5\x18\x04 \xff\xff\x03\"7\n\x0eRunReportBatch\x12%\n\x07reports\x18\x01 \x03(\x0b\x32\x14.muster.v1.RunReport\"R\n\x07RunPage\x12\x1c\n\x04runs\x18\x01 \x03(\x0b\x32\x0e.muster.v1.Run\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x04\"S\n\x08RunEvent\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x1b\n\x03run\x18\x04 \x01(\x0b\x32\x0e.muster.v1.Run\"B\n\tRunEvents\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.muster.v1.RunEvent\x12\x10\n\x08revision\x18\x02 \x01(\x04\"\xd7\x03\n\x04Work\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05table\x18\x02 \x01(\t\x12\x11\n\trecord_id\x18\x03 \x01(\t\x12$\n\x05state\x18\x04 \x01(\x0e\x32\x15.muster.v1.Work.State\x12&\n\x05\x63laim\x18\x05 \x01(\x0b\x32\x17.muster.v1.ClaimRequest\x12#\n\x07process\x18\x06 \x01(\x0b\x32\x12.muster.v1.Process\x12\x13\n\x0bpatience_ms\x18\x07 \x01(\x03\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12\x0e\n\x06run_id\x18\t \x01(\t\x12\x0f\n\x07node_id\x18\n \x01(\t\x12\x13\n\x0bincarnation\x18\x0b \x01(\x04\x12\x0f\n\x07\x64\x65vices\x18\x0c \x03(\t\x12\x0e\n\x06\x65nd_ms\x18\r \x01(\x03\x12\x0b\n\x03pid\x18\x0e \x01(\r\x12\x12\n\nstop_cause\x18\x0f \x01(\t\x12\x0f\n\x07lost_ms\x18\x10 \x01(\x03\x12#\n\x07outcome\x18\x11 \x01(\x0b\x32\x12.muster.v1.Outcome\"[\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x0b\n\x07WAITING\x10\x01\x12\n\n\x06PLACED\x10\x02\x12\x0b\n\x07RUNNING\x10\x03\x12\n\n\x06SILENT\x10\x04\x12\t\n\x05\x45NDED\x10\x05\x32\xd2\x01\n\x04Runs\x12H\n\x06Report\x12\x19.muster.v1.RunReportBatch\x1a\x15.muster.v1.BatchReply\"\x0c\x88\xb5\x18\x02\x90\xb5\x18\x01\x98\xb5\x18\x01\x12\x38\n\x04List\x12\x16.muster.v1.ListRequest\x1a\x12.muster.v1.RunPage\"\x04\x88\xb5\x18\x04\x12<\n\x05Watch\x12\x17.muster.v1.WatchRequest\x1a\x14.muster.v1.RunEvents\"\x04\x88\xb5\x18\x04\x1a\x08\x8a\xb5\x18\x04jobsb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,10 +40,24 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PROCESS'].fields_by_name['argv']._serialized_options = b'\212\265\030\006\010\001(\200\200\004'
   _globals['_PROCESS'].fields_by_name['directory']._loaded_options = None
   _globals['_PROCESS'].fields_by_name['directory']._serialized_options = b'\212\265\030\003(\200 '
+  _globals['_PROCESS'].fields_by_name['image']._loaded_options = None
+  _globals['_PROCESS'].fields_by_name['image']._serialized_options = b'\212\265\03072$[A-Za-z0-9][A-Za-z0-9_.:/@+-]{0,511}:\017an image\'s name'
+  _globals['_PROCESS'].fields_by_name['snapshot']._loaded_options = None
+  _globals['_PROCESS'].fields_by_name['snapshot']._serialized_options = b'\212\265\03032\014[0-9a-f]{64}:#a SHA-256 in lower-case hexadecimal'
+  _globals['_TERMINALSIZE'].fields_by_name['rows']._loaded_options = None
+  _globals['_TERMINALSIZE'].fields_by_name['rows']._serialized_options = b'\212\265\030\004 \377\377\003'
+  _globals['_TERMINALSIZE'].fields_by_name['columns']._loaded_options = None
+  _globals['_TERMINALSIZE'].fields_by_name['columns']._serialized_options = b'\212\265\030\004 \377\377\003'
   _globals['_OUTCOME'].fields_by_name['cause']._loaded_options = None
   _globals['_OUTCOME'].fields_by_name['cause']._serialized_options = b'\212\265\030\004\010\001\020\001'
   _globals['_OUTCOME'].fields_by_name['error']._loaded_options = None
   _globals['_OUTCOME'].fields_by_name['error']._serialized_options = b'\220\265\030\001'
+  _globals['_OUTCOME'].fields_by_name['last_stdout']._loaded_options = None
+  _globals['_OUTCOME'].fields_by_name['last_stdout']._serialized_options = b'\220\265\030\001'
+  _globals['_OUTCOME'].fields_by_name['last_stderr']._loaded_options = None
+  _globals['_OUTCOME'].fields_by_name['last_stderr']._serialized_options = b'\220\265\030\001'
+  _globals['_RUN_RESOURCESENTRY']._loaded_options = None
+  _globals['_RUN_RESOURCESENTRY']._serialized_options = b'8\001'
   _globals['_RUN'].fields_by_name['user']._loaded_options = None
   _globals['_RUN'].fields_by_name['user']._serialized_options = b'\220\265\030\002'
   _globals['_RUN'].fields_by_name['node_id']._loaded_options = None
@@ -54,6 +68,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RUNREPORT'].fields_by_name['id']._serialized_options = b'\212\265\030\004\010\001\020\001'
   _globals['_RUNREPORT'].fields_by_name['node_id']._loaded_options = None
   _globals['_RUNREPORT'].fields_by_name['node_id']._serialized_options = b'\212\265\030\004\010\001\020\001'
+  _globals['_RUNREPORT'].fields_by_name['port']._loaded_options = None
+  _globals['_RUNREPORT'].fields_by_name['port']._serialized_options = b'\212\265\030\004 \377\377\003'
   _globals['_RUNS']._loaded_options = None
   _globals['_RUNS']._serialized_options = b'\212\265\030\004jobs'
   _globals['_RUNS'].methods_by_name['Report']._loaded_options = None
@@ -63,27 +79,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RUNS'].methods_by_name['Watch']._loaded_options = None
   _globals['_RUNS'].methods_by_name['Watch']._serialized_options = b'\210\265\030\004'
   _globals['_PROCESS']._serialized_start=121
-  _globals['_PROCESS']._serialized_end=294
-  _globals['_PROCESS_ENVIRONMENTENTRY']._serialized_start=244
-  _globals['_PROCESS_ENVIRONMENTENTRY']._serialized_end=294
-  _globals['_OUTCOME']._serialized_start=296
-  _globals['_OUTCOME']._serialized_end=407
-  _globals['_RUN']._serialized_start=410
-  _globals['_RUN']._serialized_end=645
-  _globals['_RUNREPORT']._serialized_start=648
-  _globals['_RUNREPORT']._serialized_end=779
-  _globals['_RUNREPORTBATCH']._serialized_start=781
-  _globals['_RUNREPORTBATCH']._serialized_end=836
-  _globals['_RUNPAGE']._serialized_start=838
-  _globals['_RUNPAGE']._serialized_end=920
-  _globals['_RUNEVENT']._serialized_start=922
-  _globals['_RUNEVENT']._serialized_end=1005
-  _globals['_RUNEVENTS']._serialized_start=1007
-  _globals['_RUNEVENTS']._serialized_end=1073
-  _globals['_WORK']._serialized_start=1076
-  _globals['_WORK']._serialized_end=1547
-  _globals['_WORK_STATE']._serialized_start=1456
-  _globals['_WORK_STATE']._serialized_end=1547
-  _globals['_RUNS']._serialized_start=1550
-  _globals['_RUNS']._serialized_end=1760
+  _globals['_PROCESS']._serialized_end=488
+  _globals['_PROCESS_ENVIRONMENTENTRY']._serialized_start=438
+  _globals['_PROCESS_ENVIRONMENTENTRY']._serialized_end=488
+  _globals['_TERMINALSIZE']._serialized_start=490
+  _globals['_TERMINALSIZE']._serialized_end=555
+  _globals['_TASKENDS']._serialized_start=557
+  _globals['_TASKENDS']._serialized_end=629
+  _globals['_OUTCOME']._serialized_start=632
+  _globals['_OUTCOME']._serialized_end=797
+  _globals['_RUN']._serialized_start=800
+  _globals['_RUN']._serialized_end=1272
+  _globals['_RUN_RESOURCESENTRY']._serialized_start=1224
+  _globals['_RUN_RESOURCESENTRY']._serialized_end=1272
+  _globals['_RUNREPORT']._serialized_start=1275
+  _globals['_RUNREPORT']._serialized_end=1466
+  _globals['_RUNREPORTBATCH']._serialized_start=1468
+  _globals['_RUNREPORTBATCH']._serialized_end=1523
+  _globals['_RUNPAGE']._serialized_start=1525
+  _globals['_RUNPAGE']._serialized_end=1607
+  _globals['_RUNEVENT']._serialized_start=1609
+  _globals['_RUNEVENT']._serialized_end=1692
+  _globals['_RUNEVENTS']._serialized_start=1694
+  _globals['_RUNEVENTS']._serialized_end=1760
+  _globals['_WORK']._serialized_start=1763
+  _globals['_WORK']._serialized_end=2234
+  _globals['_WORK_STATE']._serialized_start=2143
+  _globals['_WORK_STATE']._serialized_end=2234
+  _globals['_RUNS']._serialized_start=2237
+  _globals['_RUNS']._serialized_end=2447
 # @@protoc_insertion_point(module_scope)

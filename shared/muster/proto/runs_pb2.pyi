@@ -11,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Process(_message.Message):
-    __slots__ = ("argv", "directory", "environment")
+    __slots__ = ("argv", "directory", "environment", "image", "snapshot", "terminal")
     class EnvironmentEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -22,23 +22,58 @@ class Process(_message.Message):
     ARGV_FIELD_NUMBER: _ClassVar[int]
     DIRECTORY_FIELD_NUMBER: _ClassVar[int]
     ENVIRONMENT_FIELD_NUMBER: _ClassVar[int]
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
+    TERMINAL_FIELD_NUMBER: _ClassVar[int]
     argv: _containers.RepeatedScalarFieldContainer[str]
     directory: str
     environment: _containers.ScalarMap[str, str]
-    def __init__(self, argv: _Optional[_Iterable[str]] = ..., directory: _Optional[str] = ..., environment: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    image: str
+    snapshot: str
+    terminal: TerminalSize
+    def __init__(self, argv: _Optional[_Iterable[str]] = ..., directory: _Optional[str] = ..., environment: _Optional[_Mapping[str, str]] = ..., image: _Optional[str] = ..., snapshot: _Optional[str] = ..., terminal: _Optional[_Union[TerminalSize, _Mapping]] = ...) -> None: ...
+
+class TerminalSize(_message.Message):
+    __slots__ = ("rows", "columns")
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    rows: int
+    columns: int
+    def __init__(self, rows: _Optional[int] = ..., columns: _Optional[int] = ...) -> None: ...
+
+class TaskEnds(_message.Message):
+    __slots__ = ("exit_codes", "stdout_ends", "stderr_ends")
+    EXIT_CODES_FIELD_NUMBER: _ClassVar[int]
+    STDOUT_ENDS_FIELD_NUMBER: _ClassVar[int]
+    STDERR_ENDS_FIELD_NUMBER: _ClassVar[int]
+    exit_codes: _containers.RepeatedScalarFieldContainer[int]
+    stdout_ends: _containers.RepeatedScalarFieldContainer[int]
+    stderr_ends: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, exit_codes: _Optional[_Iterable[int]] = ..., stdout_ends: _Optional[_Iterable[int]] = ..., stderr_ends: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Outcome(_message.Message):
-    __slots__ = ("cause", "exit_code", "error")
+    __slots__ = ("cause", "exit_code", "error", "last_stdout", "last_stderr")
     CAUSE_FIELD_NUMBER: _ClassVar[int]
     EXIT_CODE_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
+    LAST_STDOUT_FIELD_NUMBER: _ClassVar[int]
+    LAST_STDERR_FIELD_NUMBER: _ClassVar[int]
     cause: str
     exit_code: int
     error: _common_pb2.Error
-    def __init__(self, cause: _Optional[str] = ..., exit_code: _Optional[int] = ..., error: _Optional[_Union[_common_pb2.Error, _Mapping]] = ...) -> None: ...
+    last_stdout: str
+    last_stderr: str
+    def __init__(self, cause: _Optional[str] = ..., exit_code: _Optional[int] = ..., error: _Optional[_Union[_common_pb2.Error, _Mapping]] = ..., last_stdout: _Optional[str] = ..., last_stderr: _Optional[str] = ...) -> None: ...
 
 class Run(_message.Message):
-    __slots__ = ("id", "user", "node_id", "incarnation", "unix_account", "process", "devices", "start_ms", "end_ms", "stop_cause", "redacted")
+    __slots__ = ("id", "user", "node_id", "incarnation", "unix_account", "process", "devices", "start_ms", "end_ms", "stop_cause", "redacted", "resources", "at_most_one", "tasks", "tasks_ms", "hosts_ranks", "shares_devices", "workspace", "end_cause")
+    class ResourcesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     ID_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     NODE_ID_FIELD_NUMBER: _ClassVar[int]
@@ -50,6 +85,14 @@ class Run(_message.Message):
     END_MS_FIELD_NUMBER: _ClassVar[int]
     STOP_CAUSE_FIELD_NUMBER: _ClassVar[int]
     REDACTED_FIELD_NUMBER: _ClassVar[int]
+    RESOURCES_FIELD_NUMBER: _ClassVar[int]
+    AT_MOST_ONE_FIELD_NUMBER: _ClassVar[int]
+    TASKS_FIELD_NUMBER: _ClassVar[int]
+    TASKS_MS_FIELD_NUMBER: _ClassVar[int]
+    HOSTS_RANKS_FIELD_NUMBER: _ClassVar[int]
+    SHARES_DEVICES_FIELD_NUMBER: _ClassVar[int]
+    WORKSPACE_FIELD_NUMBER: _ClassVar[int]
+    END_CAUSE_FIELD_NUMBER: _ClassVar[int]
     id: str
     user: str
     node_id: str
@@ -61,21 +104,33 @@ class Run(_message.Message):
     end_ms: int
     stop_cause: str
     redacted: bool
-    def __init__(self, id: _Optional[str] = ..., user: _Optional[str] = ..., node_id: _Optional[str] = ..., incarnation: _Optional[int] = ..., unix_account: _Optional[str] = ..., process: _Optional[_Union[Process, _Mapping]] = ..., devices: _Optional[_Iterable[str]] = ..., start_ms: _Optional[int] = ..., end_ms: _Optional[int] = ..., stop_cause: _Optional[str] = ..., redacted: _Optional[bool] = ...) -> None: ...
+    resources: _containers.ScalarMap[str, float]
+    at_most_one: bool
+    tasks: _containers.RepeatedScalarFieldContainer[int]
+    tasks_ms: int
+    hosts_ranks: bool
+    shares_devices: bool
+    workspace: str
+    end_cause: str
+    def __init__(self, id: _Optional[str] = ..., user: _Optional[str] = ..., node_id: _Optional[str] = ..., incarnation: _Optional[int] = ..., unix_account: _Optional[str] = ..., process: _Optional[_Union[Process, _Mapping]] = ..., devices: _Optional[_Iterable[str]] = ..., start_ms: _Optional[int] = ..., end_ms: _Optional[int] = ..., stop_cause: _Optional[str] = ..., redacted: _Optional[bool] = ..., resources: _Optional[_Mapping[str, float]] = ..., at_most_one: _Optional[bool] = ..., tasks: _Optional[_Iterable[int]] = ..., tasks_ms: _Optional[int] = ..., hosts_ranks: _Optional[bool] = ..., shares_devices: _Optional[bool] = ..., workspace: _Optional[str] = ..., end_cause: _Optional[str] = ...) -> None: ...
 
 class RunReport(_message.Message):
-    __slots__ = ("id", "node_id", "incarnation", "pid", "outcome")
+    __slots__ = ("id", "node_id", "incarnation", "pid", "outcome", "tasks", "port")
     ID_FIELD_NUMBER: _ClassVar[int]
     NODE_ID_FIELD_NUMBER: _ClassVar[int]
     INCARNATION_FIELD_NUMBER: _ClassVar[int]
     PID_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    TASKS_FIELD_NUMBER: _ClassVar[int]
+    PORT_FIELD_NUMBER: _ClassVar[int]
     id: str
     node_id: str
     incarnation: int
     pid: int
     outcome: Outcome
-    def __init__(self, id: _Optional[str] = ..., node_id: _Optional[str] = ..., incarnation: _Optional[int] = ..., pid: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ...) -> None: ...
+    tasks: TaskEnds
+    port: int
+    def __init__(self, id: _Optional[str] = ..., node_id: _Optional[str] = ..., incarnation: _Optional[int] = ..., pid: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., tasks: _Optional[_Union[TaskEnds, _Mapping]] = ..., port: _Optional[int] = ...) -> None: ...
 
 class RunReportBatch(_message.Message):
     __slots__ = ("reports",)

@@ -21,6 +21,16 @@ class Stream:
     def starts(self) -> list[int]:
         return sorted(int(path.suffix[1:]) for path in self._folder.glob(f"{self._name}.*"))
 
+    def last_lines(self, limit: int) -> str:
+        """Return the whole lines, or else the end of the one line, in the last `limit` bytes."""
+        size = self.read(0, 1)[2]
+        offset, tail = max(0, size - limit), b""
+        while offset < size and (found := self.read(offset, size - offset))[0]:
+            tail, offset = tail + found[0], found[1] + len(found[0])
+        if len(tail) < size:
+            tail = tail.partition(b"\n")[2] or tail
+        return tail.decode(errors="replace")
+
     def read(self, offset: int, limit: int) -> tuple[bytes, int, int]:
         """Return bytes from `offset`, or from the next one that is kept; their offset; and the stream's size."""
         while True:
@@ -48,38 +58,40 @@ class Writer:
         self._stream = stream
         self._allowance = allowance
         self._segment_bytes = max(1, allowance // _SEGMENTS)
-        self._starts: deque[int] = deque()
+        # A tree that is started again goes on where it stopped.
+        self._starts = deque(stream.starts())
         self._file: int | None = None
-        self._size = 0
+        self.size = stream.read(0, 1)[2]
 
     def write(self, data: bytes) -> None:
-        end = self._size + len(data)
+        end = self.size + len(data)
         try:
             while data:
                 if self._file is None:
                     self._file = self._open_segment()
-                room = self._starts[-1] + self._segment_bytes - self._size
+                room = self._starts[-1] + self._segment_bytes - self.size
                 written = os.write(self._file, data[:room])
-                self._size, data = self._size + written, data[written:]
+                self.size, data = self.size + written, data[written:]
                 if written == room:
                     self._close_segment()
         except OSError:
             self._close_segment()
-            if self._starts and self._starts[-1] == self._size:
+            if self._starts and self._starts[-1] == self.size:
                 self._drop(self._starts.pop())
             # The next segment's name will show readers how much is missing.
-            self._size = end
+            self.size = end
 
     def finish(self) -> None:
         """Leave a last segment, if only an empty one, so that the size counts what could not be written."""
         with suppress(OSError):
-            if self._file is None and self._size:
-                self._stream.path(self._size).touch(0o600)
+            if self._file is None and self.size:
+                self._stream.path(self.size).touch(0o600)
 
     def _open_segment(self) -> int:
-        file = os.open(self._stream.path(self._size), os.O_WRONLY | os.O_CREAT, 0o600)
-        self._starts.append(self._size)
-        while self._size + self._segment_bytes - self._starts[0] > self._allowance:
+        file = os.open(self._stream.path(self.size), os.O_WRONLY | os.O_CREAT, 0o600)
+        if not self._starts or self._starts[-1] != self.size:
+            self._starts.append(self.size)
+        while self.size + self._segment_bytes - self._starts[0] > self._allowance:
             self._drop(self._starts.popleft())
         return file
 

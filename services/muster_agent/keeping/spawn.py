@@ -1,0 +1,133 @@
+"""Starts a tree's first process as its owner.
+
+`subprocess` would enter the directory before it gave up root, and so reach places that the owner cannot.
+"""
+
+import fcntl
+import os
+import signal
+import termios
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, NoReturn
+
+from muster.proto.keeping_pb2 import Account, Launch
+
+from muster_agent.keeping import cgroups, containers, snapshots, tasks
+from muster_agent.keeping.failures import NotStarted
+from muster_agent.keeping.folders import TreeFolder
+
+
+@dataclass(frozen=True)
+class Files:
+    """All that the first process keeps open."""
+
+    streams: tuple[int, int, int]
+    # Closed once the program runs. Until then it takes the `Outcome` that says why it cannot.
+    complaints: int
+    # For a runner of tasks to ask the keeper.
+    questions: int
+
+
+def spawn(launch: Launch, folder: TreeFolder, files: Files) -> int:
+    return _fork(lambda: _become(launch, folder, files), files.complaints)
+
+
+def _fork(work: Callable[[], None], complaints: int) -> int:
+    if pid := os.fork():
+        return pid
+    try:
+        try:
+            work()
+            os._exit(0)
+        except OSError as error:
+            raise NotStarted("unavailable", f"cannot prepare its process: {error.strerror}", "Tell an admin.") from None
+    except NotStarted as failure:
+        os.write(complaints, failure.outcome.SerializeToString())
+    finally:
+        os._exit(1)
+
+
+def _become(launch: Launch, folder: TreeFolder, files: Files) -> NoReturn:
+    _leave_the_keeper(files)
+    if launch.HasField("terminal"):
+        fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    cgroups.join(launch.cgroups)
+    archive = Path(launch.snapshot_file).open("rb") if launch.snapshot_file else None  # noqa: SIM115
+    if not launch.HasField("container"):
+        _settle(launch, archive)
+        _execute(launch, files)
+    is_mounted = any(mount.source == launch.directory for mount in launch.container.mounts)
+    # The engine's client needs our rights, so a child does what is the owner's to do.
+    if (archive or is_mounted) and os.waitpid(_fork(lambda: _settle(launch, archive), files.complaints), 0)[1]:
+        os._exit(1)
+    containers.run(launch, folder.variables)
+
+
+def _leave_the_keeper(files: Files) -> None:
+    os.setsid()
+    signal.set_wakeup_fd(-1)
+    for number in signal.SIGCHLD, signal.SIGTERM, signal.SIGPIPE:
+        signal.signal(number, signal.SIG_DFL)
+    for stream, file in enumerate(files.streams):
+        os.dup2(file, stream)
+    lower, upper = sorted((files.complaints, files.questions))
+    for first, end in (3, lower), (lower + 1, upper), (upper + 1, os.sysconf("SC_OPEN_MAX")):
+        os.closerange(first, end)
+
+
+def _settle(launch: Launch, archive: BinaryIO | None) -> None:
+    """Become the owner, in their directory."""
+    _switch_account(launch.account)
+    if archive:
+        with archive:
+            snapshots.unpack_once(archive, Path(launch.directory))
+    try:
+        os.chdir(launch.directory.encode())
+    except OSError as error:
+        message = f"cannot enter the directory {launch.directory!r} on node {launch.node_id!r}: {error.strerror}"
+        code = "not_found" if isinstance(error, FileNotFoundError) else "forbidden"
+        raise NotStarted(code, message, "Send a copy of it with --sync, or name another with --dir.") from None
+
+
+def _switch_account(account: Account) -> None:
+    if account.uid == os.geteuid():
+        return
+    try:
+        # Or the program could not open /dev/stdout.
+        os.fchown(1, account.uid, account.gid)
+        os.fchown(2, account.uid, account.gid)
+        os.setgroups(account.groups)
+        os.setgid(account.gid)
+        os.setuid(account.uid)
+    except OSError as error:
+        message = f"cannot switch to the Unix account {account.name}: {error.strerror}"
+        raise NotStarted("forbidden", message, "Ask an admin to check the agent's privileges.") from None
+
+
+def _execute(launch: Launch, files: Files) -> NoReturn:
+    name, program = launch.argv[0], _find_program(launch)
+    try:
+        if len(launch.tasks) > 1:
+            runner = tasks.Runner(program, launch, files.questions)
+            os.close(files.complaints)
+            runner.run()
+        # As UTF-8, whatever the agent's own locale is.
+        variables = {name.encode(): value.encode() for name, value in launch.environment.items()}
+        os.execve(program, [word.encode() for word in launch.argv], variables)
+    except OSError as error:
+        message = f"cannot execute {name!r} on node {launch.node_id!r}: {error.strerror}"
+        fix = "Check that it is executable, and that a script's first line names an interpreter that is there."
+        raise NotStarted("invalid", message, fix, 126) from None
+
+
+def _find_program(launch: Launch) -> bytes:
+    """Return the first that can be executed, or else the first that is there at all."""
+    name = launch.argv[0]
+    places = [""] if "/" in name else launch.environment["PATH"].split(":")
+    found = [path for place in places if os.access(path := f"{place and place + '/'}{name}".encode(), os.F_OK)]
+    if not found:
+        message = f"the program {name!r} was not found on node {launch.node_id!r}"
+        raise NotStarted("not_found", message, "Check its name and your PATH, or install it there.", 127)
+    return next((path for path in found if os.access(path, os.X_OK) and not os.path.isdir(path)), found[0])  # noqa: PTH112
