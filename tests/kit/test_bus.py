@@ -1,6 +1,7 @@
 """The bus against each way in which nats-py or NATS can surprise it, and service discovery."""
 
 import asyncio
+import itertools
 import json
 import re
 import signal
@@ -139,6 +140,44 @@ async def test_a_wrong_password_or_address_fails_at_once_and_says_which(shared_l
             await stack.enter_async_context(
                 shared_lab.connect(replace(shared_lab.admin, url=f"127.0.0.1:{free_port()}"))
             )
+
+
+async def test_nobody_is_turned_away_because_accounts_are_being_reloaded(shared_lab):
+    async def add_users():
+        for number in range(8):
+            await shared_lab.add_user(f"newcomer-{number}")
+
+    async def keep_connecting(until):
+        while not until.done():
+            async with shared_lab.connect() as cluster:
+                assert (await cluster.users.get(name="admin")).user.role == "admin"
+
+    adding = asyncio.create_task(add_users())
+    await asyncio.gather(adding, *(keep_connecting(adding) for _ in range(3)))
+
+
+async def test_a_cancellation_at_any_step_of_a_connections_life_ends_its_task(shared_lab):
+    has_closed = False
+
+    async def connect_then_linger():
+        nonlocal has_closed
+        async with shared_lab.connect():
+            pass
+        has_closed = True
+        await asyncio.Event().wait()
+
+    for suspensions in itertools.count(1):
+        task = asyncio.create_task(connect_then_linger())
+        for _ in range(suspensions):
+            # Let it get to its next wait, and see that wait end.
+            await asyncio.sleep(0)
+            while not has_closed and (waiter := task._fut_waiter) and not waiter.done():
+                await asyncio.sleep(0)
+        task.cancel()
+        await asyncio.wait([task], timeout=10)
+        assert task.cancelled(), f"after {suspensions} suspensions"
+        if has_closed:
+            break
 
 
 async def test_a_bug_is_answered_as_internal_changes_nothing_and_tells_nobody_its_text(lab, caplog):

@@ -74,7 +74,10 @@ async def test_a_nodes_end_takes_its_copies_and_the_event_says_when_the_last_wen
 
     assert (first.kind, first.removed.node_id, first.node_ended) == ("updated", "c", True)
     assert (last.kind, last.removed.node_id, list(last.object.locations)) == ("removed", "d", [])
-    assert json.loads((await published.next_msg(5)).data)["events"][0]["revision"] == first.revision
+    # Earlier events may still be on their way.
+    async for message in published.messages:
+        if first.revision in (event["revision"] for event in json.loads(message.data)["events"]):
+            break
     late = await cluster.objects.add(locations=[{"object_id": "z", **on_c}])
     assert late.results[0].error.code == "fenced"
 

@@ -71,7 +71,8 @@ class Child:
                 os.kill(process.pid, number)
                 os.kill(process.pid, signal.SIGCONT)
             with suppress(TimeoutError):
-                await asyncio.wait_for(process.wait(), wait_s)
+                async with asyncio.timeout(wait_s):
+                    await process.wait()
                 return
             log.warning("%s has not stopped after %.2g s; killing it", self.name, grace_s)
 

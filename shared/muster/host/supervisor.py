@@ -86,7 +86,8 @@ class Supervisor:
             if end_work and agent.is_proven:
                 # Only a running agent can end its work, and this one may be between a crash and its restart.
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(agent.started.wait(), _PATIENCE_S)
+                    async with asyncio.timeout(_PATIENCE_S):
+                        await agent.started.wait()
             await agent.stop(signal.SIGUSR1 if end_work else signal.SIGTERM, _AGENT_GRACE_S)
         await asyncio.gather(*(service.stop(signal.SIGTERM, _GRACE_S) for service in self._services))
         await self._nats.stop(signal.SIGTERM, _GRACE_S)

@@ -4,15 +4,16 @@ nats-py connects, authenticates, parses the protocol and reconnects. Delivery an
 - one malformed header or subject ends its read loop and leaves the connection deaf, so we pass raw bytes on;
 - it queues messages for a task per subscription and silently drops the overflow, so we call handlers at once;
 - it counts a message without its headers, and the server closes for good on one that is too large;
-- it sends, after a reconnect, requests whose callers gave up long ago, so we drop what cannot be sent now.
+- it sends, after a reconnect, requests whose callers gave up long ago, so we drop what cannot be sent now;
+- it can swallow a cancellation, after which nothing would stop the task, so we raise it again.
 """
 
 import asyncio
 import logging
 import re
 import ssl
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from itertools import count
 
 import nats.errors
@@ -33,6 +34,8 @@ _NO_RESPONDERS = b"NATS/1.0 503"
 _SUBJECT_BYTES = 3 * limits.KIB
 # NATS adds a header to a request that crosses accounts.
 _MOST_BYTES = limits.MESSAGE_BYTES - limits.KIB
+# While NATS reloads its accounts it turns away whoever is logging in, so a refusal is believed only after these.
+_LOGIN_PAUSES_S = 0.05, 0.1, 0.2
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 # nats-py starts TLS in a way that makes asyncio say this, to no purpose, whenever a connection closes.
@@ -63,15 +66,19 @@ class Bus(Client):
     @asynccontextmanager
     async def open(cls, context: Context, name: str) -> AsyncIterator["Bus"]:
         """Connect, or fail at once. From then on it reconnects for as long as it takes."""
-        bus = cls(context)
+        bus = await cls._logged_in(context, name)
         try:
-            await bus._start(name)
             yield bus
         finally:
-            bus.send_now()
-            if bus._transport is not None:
-                with suppress(OSError, RuntimeError, TimeoutError):
-                    await asyncio.wait_for(bus.close(), 2)
+            await bus._end()
+
+    @classmethod
+    async def _logged_in(cls, context: Context, name: str) -> "Bus":
+        for pause_s in _LOGIN_PAUSES_S:
+            with suppress(Forbidden):
+                return await cls(context)._started(name)
+            await asyncio.sleep(pause_s)
+        return await cls(context)._started(name)
 
     @property
     def server_id(self) -> str:
@@ -80,20 +87,21 @@ class Bus(Client):
     async def listen(self, handlers: dict[str, Handler]) -> list[int]:
         """Subscribe, and return the subscriptions' ids once the server has them. Handlers must not block."""
         ids = []
-        for subject, handler in handlers.items():
-            ids.append((await self.subscribe(subject))._id)
-            self._handlers[ids[-1]] = handler
-        # The first flush can overtake the subscriptions. If it fails, the reconnect subscribes again.
-        with suppress(nats.errors.FlushTimeoutError):
-            await self.flush()
-            await self.flush()
+        with _staying_cancelled():
+            for subject, handler in handlers.items():
+                ids.append((await self.subscribe(subject))._id)
+                self._handlers[ids[-1]] = handler
+            # The first flush can overtake the subscriptions. If it fails, the reconnect subscribes again.
+            with suppress(nats.errors.FlushTimeoutError):
+                await self.flush()
+                await self.flush()
         return ids
 
     async def ignore(self, ids: list[int]) -> None:
         """End subscriptions that `listen` made."""
         for id in ids:
             del self._handlers[id]
-            with suppress(KeyError, nats.errors.Error):
+            with _staying_cancelled(), suppress(KeyError, nats.errors.Error):
                 await self._subs[id].unsubscribe()
 
     def send(self, subject: bytes, body: bytes, headers: bytes = b"", reply_to: bytes = b"") -> None:
@@ -159,6 +167,15 @@ class Bus(Client):
             if lost(subject):
                 _fail(answer, why)
 
+    async def _started(self, name: str) -> "Bus":
+        try:
+            with _staying_cancelled():
+                await self._start(name)
+        except BaseException:
+            await self._end()
+            raise
+        return self
+
     async def _start(self, name: str) -> None:
         context = self.context
         try:
@@ -189,6 +206,13 @@ class Bus(Client):
         self.options.update(allow_reconnect=True, max_reconnect_attempts=-1, reconnect_time_wait=0.2)
         self._last_error = None
         await self.listen({f"{self._inbox.decode()}*": self._on_answer})
+
+    async def _end(self) -> None:
+        self.send_now()
+        if self._transport is not None:
+            with _staying_cancelled(), suppress(OSError, RuntimeError, TimeoutError):
+                async with asyncio.timeout(2):
+                    await self.close()
 
     def _why_cut_off(self) -> MusterError:
         error = self._last_error or self.last_error
@@ -230,6 +254,18 @@ class Bus(Client):
 
     async def _on_close(self) -> None:
         self.closed.set()
+
+
+@contextmanager
+def _staying_cancelled() -> Iterator[None]:
+    task = asyncio.current_task()
+    assert task
+    before = task.cancelling()
+    try:
+        yield
+    finally:
+        if task.cancelling() > before:
+            raise asyncio.CancelledError
 
 
 def _fail(answer: asyncio.Future[Answer], why: str) -> None:

@@ -80,7 +80,7 @@ class _Follower:
             await self._reconcile()
             return
         try:
-            reply = await self._source.watch(after_revision=asked_from, wait_ms=wait_ms)
+            reply = await self._source.watch(after_revision=asked_from, wait_ms=wait_ms, prefix=self._mirror.prefix)
         except TooOld:
             if self._revision == asked_from:
                 self._revision = None
@@ -96,7 +96,7 @@ class _Follower:
         async with self._reconciling:
             if self._revision is not None:
                 return
-            records, revision = await self._source.snapshot()
+            records, revision = await self._source.snapshot(prefix=self._mirror.prefix)
             gone = [(id, None) for id in self._mirror.table.rows if id not in records]
             outcomes = [*gone, *records.items()]
             for start in range(0, len(outcomes), SLICE):

@@ -57,6 +57,8 @@ class Mirror(Generic[S, R]):
     on_change: Callable[[S, R | None, R | None, Draft], None] | None = None
     # Whether decisions refuse what this copy lacks. If not, no request ever waits for it to catch up.
     vouches: bool = True
+    # Only the records whose ids start with this are copied.
+    prefix: str = ""
 
 
 @dataclass(frozen=True)
