@@ -150,10 +150,23 @@ async def test_nobody_is_turned_away_because_accounts_are_being_reloaded(shared_
     async def keep_connecting(until):
         while not until.done():
             async with shared_lab.connect() as cluster:
-                assert (await cluster.users.get(name="admin")).user.role == "admin"
+                assert (await cluster.users.get(id="admin")).user.role == "admin"
 
     adding = asyncio.create_task(add_users())
     await asyncio.gather(adding, *(keep_connecting(adding) for _ in range(3)))
+
+
+async def test_every_callers_long_poll_is_sent_again_when_its_service_restarts(lab):
+    lab.start("nodes")
+    async with lab.connect(await lab.add_user("ada")) as ada, lab.connect() as admin:
+        now = (await admin.nodes.watch()).revision
+        # Longer than we wait below, so only the news of the restart can end them in time.
+        polls = [asyncio.create_task(each.nodes.watch(after_revision=now, wait_ms=60_000)) for each in (ada, admin)]
+        await asyncio.sleep(0.1)
+        await asyncio.to_thread(lab.restart, "nodes")
+        await admin.nodes.register(id="n1")
+        async with asyncio.timeout(30):
+            assert [reply.events[0].id for reply in await asyncio.gather(*polls)] == ["n1", "n1"]
 
 
 async def test_a_cancellation_at_any_step_of_a_connections_life_ends_its_task(shared_lab):

@@ -27,9 +27,7 @@ async def test_a_paused_node_is_suspect_and_back_then_dead_and_rejoins_unaided(s
     events = cluster.nodes.events((await cluster.nodes.watch()).revision, ids=["paused"])
 
     async def until(kind):
-        async for event in events:
-            if event.kind == kind:
-                return event.node
+        return await anext(event.node async for event in events if event.kind == kind)
 
     env = os.environ | {"MUSTER_CONTEXT": str(shared_lab.layout.admin_context)}
     with subprocess.Popen([sys.executable, "-c", A_NODE], env=env) as node:

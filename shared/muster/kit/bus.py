@@ -34,7 +34,7 @@ _NO_RESPONDERS = b"NATS/1.0 503"
 _SUBJECT_BYTES = 3 * limits.KIB
 # NATS adds a header to a request that crosses accounts.
 _MOST_BYTES = limits.MESSAGE_BYTES - limits.KIB
-# While NATS reloads its accounts it turns away whoever is logging in, so a refusal is believed only after these.
+# While NATS reloads its accounts it turns away whoever is logging in, so that is believed only after these.
 _LOGIN_PAUSES_S = 0.05, 0.1, 0.2
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
@@ -75,8 +75,12 @@ class Bus(Client):
     @classmethod
     async def _logged_in(cls, context: Context, name: str) -> "Bus":
         for pause_s in _LOGIN_PAUSES_S:
-            with suppress(Forbidden):
-                return await cls(context)._started(name)
+            bus = cls(context)
+            try:
+                return await bus._started(name)
+            except (Forbidden, Unavailable):
+                if isinstance(bus._last_error, ConnectionRefusedError | TimeoutError):
+                    raise
             await asyncio.sleep(pause_s)
         return await cls(context)._started(name)
 
@@ -87,14 +91,11 @@ class Bus(Client):
     async def listen(self, handlers: dict[str, Handler]) -> list[int]:
         """Subscribe, and return the subscriptions' ids once the server has them. Handlers must not block."""
         ids = []
-        with _staying_cancelled():
-            for subject, handler in handlers.items():
-                ids.append((await self.subscribe(subject))._id)
-                self._handlers[ids[-1]] = handler
-            # The first flush can overtake the subscriptions. If it fails, the reconnect subscribes again.
-            with suppress(nats.errors.FlushTimeoutError):
-                await self.flush()
-                await self.flush()
+        for subject, handler in handlers.items():
+            ids.append(await self._subscribe(subject, handler))
+        # If this fails, the reconnect subscribes again.
+        with suppress(MusterError):
+            await self.ask(None, timeout_s=10)
         return ids
 
     async def ignore(self, ids: list[int]) -> None:
@@ -111,14 +112,12 @@ class Bus(Client):
             raise TooLarge(f"a message of {size:,} bytes is over the limit of 1 MiB", fix="Send less at a time.")
         if len(subject) > _SUBJECT_BYTES:
             raise TooLarge(f"a subject of {len(subject):,} bytes is over the limit of 3 KiB", fix="Use a shorter id.")
-        if not self._outbox:
-            self._loop.call_soon(self.send_now)
         if reply_to:
             subject = b"%b %b" % (subject, reply_to)
         if headers:
-            self._outbox.append(b"HPUB %b %d %d\r\n%b%b\r\n" % (subject, len(headers), size, headers, body))
+            self._enqueue(b"HPUB %b %d %d\r\n%b%b\r\n" % (subject, len(headers), size, headers, body))
         else:
-            self._outbox.append(b"PUB %b %d\r\n%b\r\n" % (subject, size, body))
+            self._enqueue(b"PUB %b %d\r\n%b\r\n" % (subject, size, body))
 
     def send_now(self) -> None:
         """Write out what `send` has collected."""
@@ -205,7 +204,28 @@ class Bus(Client):
             raise self._why_cut_off() from None
         self.options.update(allow_reconnect=True, max_reconnect_attempts=-1, reconnect_time_wait=0.2)
         self._last_error = None
-        await self.listen({f"{self._inbox.decode()}*": self._on_answer})
+        await self._subscribe(f"{self._inbox.decode()}*", self._on_answer)
+        await self.ask(None, timeout_s=10)
+
+    async def _subscribe(self, subject: str, handler: Handler) -> int:
+        if self.is_closed:
+            raise self._why_cut_off()
+        with _staying_cancelled():
+            id = (await self.subscribe(subject))._id
+        self._handlers[id] = handler
+        return id
+
+    async def _send_command(self, cmd: bytes) -> None:
+        # In one line with our messages, so that none overtakes the subscription to its answer.
+        if self.is_connected:
+            self._enqueue(cmd)
+        else:
+            await super()._send_command(cmd)
+
+    def _enqueue(self, command: bytes) -> None:
+        if not self._outbox:
+            self._loop.call_soon(self.send_now)
+        self._outbox.append(command)
 
     async def _end(self) -> None:
         self.send_now()

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from muster.cli.commands.run import parse_duration_ms
+from muster.cli.durations import parse_duration_ms
 from muster.cli.output import cluster_session, printable
 from muster.client import connect
 from muster.client.credentials import until_accepted
