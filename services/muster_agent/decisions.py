@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from muster.proto.keeping_pb2 import Deadline
-
 from muster.errors import Forbidden
+from muster.proto.keeping_pb2 import Deadline
 from muster.runs import NODE_LOST, TIME_LIMIT
 
 BUILTIN_ADMIN = "admin"

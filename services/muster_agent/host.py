@@ -7,8 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from muster.proto.keeping_pb2 import Account
-
 from muster.client import Cluster
 from muster.client.nodes import Membership
 from muster.context import Context
@@ -16,6 +14,7 @@ from muster.errors import Internal, MusterError, Unavailable
 from muster.kit import schema
 from muster.kit.call import Call, encode_failure
 from muster.kit.callers import SERVICE, Caller
+from muster.proto.keeping_pb2 import Account
 from muster_agent import accounts
 from muster_agent.decisions import Policy
 from muster_agent.trees import Trees

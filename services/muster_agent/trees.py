@@ -17,10 +17,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from google.protobuf.message import DecodeError
-from muster.proto.keeping_pb2 import Deadline, Launch, Order
 
 from muster.errors import NotFound
 from muster.kit.clock import now_ms
+from muster.proto.keeping_pb2 import Deadline, Launch, Order
 from muster.runs import NODE_LOST
 from muster_agent import decisions
 from muster_agent.budget import Budget

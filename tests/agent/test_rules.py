@@ -1,9 +1,9 @@
 """Whose work an agent takes, and when it ends it."""
 
 import pytest
-from muster.proto.keeping_pb2 import Deadline, Limits
 
 from muster.errors import Forbidden
+from muster.proto.keeping_pb2 import Deadline, Limits
 from muster.proto.nodes_pb2 import Node
 from muster.proto.runs_pb2 import Run
 from muster_agent.commands.launches import limits_of

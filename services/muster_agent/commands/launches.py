@@ -6,9 +6,8 @@ import socket
 from contextlib import suppress
 from pathlib import Path
 
-from muster.proto.keeping_pb2 import Launch, Limits
-
 from muster.errors import Unavailable
+from muster.proto.keeping_pb2 import Launch, Limits
 from muster.proto.nodes_pb2 import Node
 from muster.proto.runs_pb2 import Run
 from muster_agent import machine

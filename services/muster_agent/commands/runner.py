@@ -4,13 +4,12 @@ import asyncio
 import logging
 from contextlib import suppress
 
-from muster.proto.keeping_pb2 import Deadline
-
 from muster.client import Cluster
 from muster.client.collection import Listing
 from muster.client.nodes import Membership
 from muster.errors import MusterError, Unavailable
 from muster.kit.clock import now_ms
+from muster.proto.keeping_pb2 import Deadline
 from muster.proto.runs_pb2 import Outcome, Run, RunReport
 from muster.runs import CANCELLED, FAILED_TO_START, NODE_LOST, TIME_LIMIT, run_prefix
 from muster_agent import decisions

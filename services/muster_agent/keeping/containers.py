@@ -14,9 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from muster.proto.keeping_pb2 import Container, Launch
-
 from muster.files import write_private
+from muster.proto.keeping_pb2 import Container, Launch
 from muster_agent.keeping import cgroups
 from muster_agent.keeping.failures import NotStarted
 

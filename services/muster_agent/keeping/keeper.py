@@ -13,9 +13,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from muster.proto.keeping_pb2 import Deadline, Ending, Launch, Order
-
 from muster.files import write_private
+from muster.proto.keeping_pb2 import Deadline, Ending, Launch, Order
 from muster.proto.runs_pb2 import Outcome, TaskEnds
 from muster.runs import EXITED, NODE_LOST, OUT_OF_MEMORY
 from muster_agent.keeping import cgroups, containers, processes, tasks, traces

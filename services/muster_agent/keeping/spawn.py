@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import BinaryIO, NoReturn
 
 from muster.proto.keeping_pb2 import Account, Launch
-
 from muster_agent.keeping import cgroups, containers, snapshots, tasks
 from muster_agent.keeping.failures import NotStarted
 from muster_agent.keeping.folders import TreeFolder

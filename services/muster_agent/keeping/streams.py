@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from muster.proto.keeping_pb2 import Launch
-
 from muster.proto.runs_pb2 import TerminalSize
 from muster_agent.keeping import segments
 

@@ -10,7 +10,6 @@ from contextlib import suppress
 from typing import NoReturn
 
 from muster.proto.keeping_pb2 import Launch
-
 from muster_agent.keeping.processes import adopt_orphans, exit_code_of
 
 TASK_VARIABLE = "MUSTER_ARRAY_INDEX"

@@ -5,7 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from muster.proto.keeping_pb2 import Launch
-
 from muster_agent.keeping import cgroups, containers
 
 STOP_VARIABLE = "MUSTER_STOP_FILE"
