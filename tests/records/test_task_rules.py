@@ -3,11 +3,11 @@
 import pytest
 
 from muster.errors import AlreadyExists, Conflict, Fenced, Forbidden, Invalid, NotFound, TooLarge
-from muster.kit import limits
+from muster.kit import limits, retention
 from muster.kit.retention import SLICE
 from muster.proto.tasks_pb2 import Task, TaskEnd
 from muster.proto.workers_pb2 import Worker
-from muster_jobs.decisions import bounds, tasks
+from muster_jobs.decisions import tasks
 from muster_jobs.decisions.state import JobStore
 from tests.records.store import ADA, BOB, NODE_A, NODE_B, ON_A, ON_B, Store
 from tests.support.desk import THE_ADMIN
@@ -252,7 +252,7 @@ def test_every_kind_of_finished_record_expires_by_count_by_age_and_by_size(monke
     assert sizes(store) == {2}
     store.wait(998)
     assert sizes(store) == {1}
-    monkeypatch.setattr(bounds, "FINISHED_BYTES", 1)
+    monkeypatch.setattr(retention, "FINISHED_BYTES", 1)
     store.wait()
     assert sizes(store) == {0}
 

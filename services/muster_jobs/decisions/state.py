@@ -3,7 +3,7 @@
 from collections import Counter
 
 from muster.kit.indexes import Groups, Timetable
-from muster.kit.retention import Retention
+from muster.kit.retention import Finished, Retention
 from muster.kit.state import Draft
 from muster.proto.actors_pb2 import Actor, ActorSpec
 from muster.proto.checkpoints_pb2 import Checkpoint, CheckpointPart, CheckpointUpload
@@ -15,7 +15,6 @@ from muster.proto.store_pb2 import Mark
 from muster.proto.task_leases_pb2 import TaskLease
 from muster.proto.tasks_pb2 import Task
 from muster.proto.workers_pb2 import Worker
-from muster_jobs.decisions.bounds import Backlog
 from muster_jobs.decisions.countdowns import Countdowns
 from muster_jobs.decisions.job_state import Jobs
 from muster_jobs.decisions.namespace_state import Namespaces
@@ -43,7 +42,7 @@ class JobStore(Jobs):
         self.tasks = self.table("tasks", Task)
         self.tasks_by_job = Groups(self.tasks, lambda task: [] if task.finished_ms else [task.job_id])
         self.tasks_by_node = Groups(self.tasks, lambda task: [] if task.finished_ms else place_of(task))
-        self.finished_tasks = Backlog(self.tasks, lambda task: task.finished_ms, retention)
+        self.finished_tasks = Finished(self.tasks, lambda task: task.finished_ms, retention)
         self.task_leases = self.table("task_leases", TaskLease)
         self.task_lease_ttls = Countdowns(self, self.task_leases)
 
@@ -52,7 +51,7 @@ class JobStore(Jobs):
         self.actors_by_name = Groups(self.actors, _name_held)
         # A managed actor hears of its node's end from its work.
         self.actors_by_node = Groups(self.actors, lambda one: [] if one.ended_ms or one.managed else place_of(one))
-        self.dead_actors = Backlog(self.actors, lambda actor: actor.ended_ms, retention)
+        self.dead_actors = Finished(self.actors, lambda actor: actor.ended_ms, retention)
         self.actor_specs = self.table("actor_specs", ActorSpec)
         self.actor_restarts = Timetable(self.actor_specs, lambda spec: spec.due_ms)
 
@@ -67,15 +66,15 @@ class JobStore(Jobs):
 
         self.workers = self.table("workers", Worker)
         self.workers_by_node = Groups(self.workers, lambda worker: [] if worker.ended_ms else place_of(worker))
-        self.ended_workers = Backlog(self.workers, lambda worker: worker.ended_ms, retention)
+        self.ended_workers = Finished(self.workers, lambda worker: worker.ended_ms, retention)
         self.errors = self.table("errors", ErrorReport)
-        self.old_errors = Backlog(self.errors, lambda error: error.added_ms, retention)
+        self.old_errors = Finished(self.errors, lambda error: error.added_ms, retention)
         self.profiles = self.table("profiles", Profile)
-        self.old_profiles = Backlog(self.profiles, lambda profile: profile.added_ms, retention)
+        self.old_profiles = Finished(self.profiles, lambda profile: profile.added_ms, retention)
 
     def forget_old(self, draft: Draft) -> None:
-        for backlog in self.finished_tasks, self.ended_workers, self.old_errors, self.old_profiles:
-            backlog.expire(draft)
+        for finished in self.finished_tasks, self.ended_workers, self.old_errors, self.old_profiles:
+            finished.expire(draft)
 
     def drop_key(self, key: Key, draft: Draft) -> None:
         if key.lease_token:
