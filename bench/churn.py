@@ -6,7 +6,7 @@ import time
 import psutil
 
 from bench.report import Row
-from bench.timing import percentile, rate, scratch, started
+from bench.timing import in_batches, percentile, rate, scratch, started
 
 TASKS = 1_000_000
 BATCH = 500
@@ -23,8 +23,7 @@ async def churn(cluster, job_id, numbers):
         finished = await cluster.tasks.finish(tasks=[{"id": id} for id in ids])
         assert not any(result.HasField("error") for result in (*added.results, *finished.results))
 
-    batches = [numbers[start : start + BATCH] for start in range(0, len(numbers), BATCH)]
-    return await rate(add_and_finish, batches, 4) * BATCH
+    return await rate(add_and_finish, in_batches(numbers, BATCH), 4) * BATCH
 
 
 def file_bytes(lab):

@@ -3,10 +3,14 @@
 import os
 import shutil
 import subprocess
+import sys
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import grpc
 
+from bench.timing import scratch
+from muster.host.nats_sources import from_debian
 from tests.support.lab import free_port
 
 messages = grpc.protos("bench/etcd.proto")
@@ -26,7 +30,13 @@ def _codec(call):
 
 
 def _program():
-    return os.environ.get("ETCD") or shutil.which("etcd")
+    """Return the etcd named in `ETCD` or on `PATH`, or else Debian 13's, unpacked beside the virtual environment's."""
+    unpacked = Path(sys.prefix, "bin", "etcd")
+    if found := os.environ.get("ETCD") or shutil.which("etcd") or shutil.which(unpacked):
+        return found
+    print(f"Fetching Debian's etcd into {unpacked}. To use another, name it in ETCD.", file=sys.stderr)
+    with scratch() as folder:
+        return shutil.move(from_debian("etcd", "etcd-server", "trixie", folder), unpacked)
 
 
 @asynccontextmanager

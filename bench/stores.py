@@ -1,28 +1,17 @@
 """Object locations beside etcd: durable writes and reads, through each way of calling."""
 
 import asyncio
-import secrets
 
 import orjson
 
 from bench import etcd as peer
 from bench.report import Row
-from bench.timing import alternate, rate, scratch, started
+from bench.timing import BATCH, IN_FLIGHT, alternate, fresh_ids, in_batches, rate, scratch, started
 from muster.proto.common_pb2 import BatchReply
 from muster.proto.objects_pb2 import Location, LocationBatch
 
-IN_FLIGHT = 256
-BATCH = 128
 PLACE = {"node_id": "bench-node", "incarnation": 1, "size": 1 << 20}
 PROTOBUF = {"Content-Type": "application/protobuf"}
-
-
-def fresh_ids(count):
-    return [secrets.token_hex(10) for _ in range(count)]
-
-
-def in_batches(ids):
-    return [ids[start : start + BATCH] for start in range(0, len(ids), BATCH)]
 
 
 class EtcdSide:

@@ -1,6 +1,7 @@
 """How the benchmarks load a server, and the cluster that they load."""
 
 import asyncio
+import secrets
 import statistics
 import tempfile
 import time
@@ -10,6 +11,8 @@ from pathlib import Path
 from tests.support.lab import Lab
 
 ROUNDS = 5
+IN_FLIGHT = 256
+BATCH = 128
 
 
 @contextmanager
@@ -50,6 +53,14 @@ async def alternate(sides):
             # Lets one side's background work end before the next is timed.
             await asyncio.sleep(0.3)
     return {name: statistics.median(values) for name, values in figures.items()}
+
+
+def fresh_ids(count):
+    return [secrets.token_hex(10) for _ in range(count)]
+
+
+def in_batches(ids, size=BATCH):
+    return [ids[start : start + size] for start in range(0, len(ids), size)]
 
 
 def percentile(values, share):

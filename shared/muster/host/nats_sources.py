@@ -36,7 +36,7 @@ def for_this_machine() -> dict[str, Callable[[Path], Path]]:
     """Return the sources by name, the first choice first."""
     sources: dict[str, Callable[[Path], Path]] = {}
     if _KEYRING.exists() and shutil.which("apt-get"):
-        sources[f"Debian {_SUITE}'s package"] = from_debian
+        sources[f"Debian {_SUITE}'s package"] = partial(from_debian, "nats-server", "nats-server", _SUITE)
     machine = f"{platform.system()} {platform.machine()}"
     if machine in ARCHIVES:
         target, sha256 = ARCHIVES[machine]
@@ -48,14 +48,14 @@ def for_this_machine() -> dict[str, Callable[[Path], Path]]:
     return sources
 
 
-def from_debian(scratch: Path) -> Path:
-    """Unpack the package from the machine's own mirror. apt checks the signatures, and installs nothing."""
+def from_debian(program: str, package: str, suite: str, scratch: Path) -> Path:
+    """Unpack a package from the machine's own mirror. apt checks the signatures, and installs nothing."""
     mirror = re.search(r"^'(\S+/debian)/dists/", _run(scratch, "apt-get", "update", "--print-uris"), re.MULTILINE)
     if not mirror:
         raise Unavailable("apt knows no Debian mirror")
     for folder in "lists", "cache/archives":
         (scratch / folder / "partial").mkdir(parents=True)
-    (scratch / "sources.list").write_text(f"deb [signed-by={_KEYRING}] {mirror[1]} {_SUITE} main\n")
+    (scratch / "sources.list").write_text(f"deb [signed-by={_KEYRING}] {mirror[1]} {suite} main\n")
     settings = {
         "Dir::Etc::sourcelist": scratch / "sources.list",
         "Dir::Etc::sourceparts": "-",
@@ -70,12 +70,12 @@ def from_debian(scratch: Path) -> Path:
     }
     apt = ["apt-get", "-qq", *(f"-o{name}={value}" for name, value in settings.items())]
     _run(scratch, *apt, "update")
-    _run(scratch, *apt, "download", "nats-server")
-    for package in scratch.glob("*.deb"):
-        _run(scratch, "dpkg-deb", "--extract", package.name, "unpacked")
-    for program in scratch.glob("unpacked/usr/*bin/nats-server"):
-        return program
-    raise Unavailable("it holds no nats-server")
+    _run(scratch, *apt, "download", package)
+    for archive in scratch.glob("*.deb"):
+        _run(scratch, "dpkg-deb", "--extract", archive.name, "unpacked")
+    for found in scratch.glob(f"unpacked/usr/*bin/{program}"):
+        return found
+    raise Unavailable(f"it holds no {program}")
 
 
 def from_archive(url: str, sha256: str, scratch: Path) -> Path:
