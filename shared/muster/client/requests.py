@@ -24,7 +24,7 @@ def builder(request_type: type[Any]) -> Callable[[dict[str, Any]], Any]:
             if has_lists:
                 _refuse_text_as_list(descriptor, fields)
             return request_type(**fields)
-        except (TypeError, ValueError, AttributeError) as error:
+        except (TypeError, ValueError, OverflowError, AttributeError) as error:
             raise Invalid(
                 f"this is no {descriptor.name}: {error}", fix="Check the arguments' names and types."
             ) from None

@@ -1,39 +1,86 @@
-import re
-from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
-from cyclopts import Parameter
+from cyclopts import App, Parameter
 
-from muster.cli.output import Json, amounts, cluster_session, print_json, printable
+from muster.cli import asking
+from muster.cli.asking import DryRun, For, From, Time, Wanted, planner_session
+from muster.cli.clock import Clock, TimeZone, to_ms
+from muster.cli.output import Json, print_json
+from muster.cli.showing import print_change, say
+from muster.cli.windows import read_length_ms, read_repeat, read_window
 from muster.errors import Invalid
 
-_UNIT_MS = {"d": 86_400_000, "h": 3_600_000, "m": 60_000, "s": 1000}
+command = App(default_parameter=asking.PLAIN, group_parameters=asking.OTHER)
+
+_NOTHING = Wanted()
+_WHEN, _REPEATS = Parameter(group=asking.WHEN), Parameter(group=asking.REPEATS)
 
 
-async def command(
-    *, duration: Annotated[str, Parameter(name="--for")], cpus: float = 0, gpus: int = 0, json: Json = False
+@command.default
+async def book(
+    *,
+    wanted: Wanted = _NOTHING,
+    start: Annotated[From, asking.UNQUOTED, _WHEN] = "",
+    duration: Annotated[For, asking.UNQUOTED, _WHEN] = "",
+    until: Annotated[Time, asking.UNQUOTED, _WHEN] = "",
+    earliest: Annotated[bool, _WHEN] = False,
+    pinned: Annotated[bool, _WHEN] = False,
+    time_zone: Annotated[TimeZone, _WHEN] = "",
+    repeat: Annotated[str, asking.UNQUOTED, _REPEATS] = "",
+    times: Annotated[int | None, _REPEATS] = None,
+    repeat_until: Annotated[Time, asking.UNQUOTED, _REPEATS] = "",
+    name: str = "",
+    id: str = "",
+    user: str = "",
+    dry_run: DryRun = False,
+    quiet: Annotated[bool, Parameter(name=["--quiet", "-q"])] = False,
+    json: Json = False,
 ) -> None:
-    """Book capacity on one machine, from now.
+    """Book GPUs, CPUs or other resources on machines, now or ahead.
+
+    ```
+    muster book --cpus 1 --for 10m
+    muster book --gpus 4 --model a100 --from 'fri 9:00' --until 18:00
+    muster book --node n1 --device 0,2 --from +5m --for 2h30m --pinned
+    muster book --gpus 8 --for 6h --from 'tomorrow 8:00' --until sun
+    muster book --gpus 6 --from '18:00 Europe/Berlin' --for 2h --repeat daily
+    ```
 
     Args:
-        duration: For how long, such as 10m or 2h30m.
-        cpus: How many CPUs.
-        gpus: How many GPUs.
+        start: When it starts, such as +5m, 14:00, 'fri 9:00' or 2027-01-08T09:00. By default now.
+        duration: For how long, such as 10m, 2h30m or '90 min'.
+        until: When it ends. With --for, the latest end: the planner chooses a time inside the window.
+        earliest: Take the earliest place in the window.
+        pinned: Never move it, in time or to other devices, to make room for another.
+        repeat: Again daily, weekly, on weekdays, on days such as mon,wed-fri, or after a time such as 3d or 12h.
+        times: How often in all. By default for two years, if that is 1,000 times at most.
+        repeat_until: The last day on which it repeats.
+        name: For people to know it by. Everyone can read it.
+        id: Its id, if it is not to be made up. An id is never booked twice, so a script can safely try again.
+        user: Whose it is, for an admin who books for another.
+        quiet: Print only its id.
     """
-    resources = {name: amount for name, amount in (("cpu", cpus), ("gpu", gpus)) if amount}
-    if not resources:
-        raise Invalid("there is nothing to book", fix="Give --cpus or --gpus.")
-    if not re.fullmatch(r"(\d{1,6}[dhms]){1,4}", duration):
-        raise Invalid(f"{duration!r} is not a duration", fix="Write it like 10m or 2h30m.")
-    duration_ms = sum(int(number) * _UNIT_MS[unit] for number, unit in re.findall(r"(\d+)(\w)", duration))
-    async with cluster_session() as cluster:
-        reply = await cluster.reservations.submit(
-            stages=[{"resources": resources, "duration_ms": duration_ms}], slack_ms=0, earliest=True
-        )
+    stage = wanted.stage()
+    if earliest and not (duration and until):
+        raise Invalid("--earliest needs a window", fix="Give both --for and --until, or look with `muster free`.")
+    if not repeat and (times is not None or repeat_until):
+        raise Invalid("there is no repeat to end", fix="Give --repeat too, as in `--repeat daily`.")
+    if times is not None and times < 1:
+        raise Invalid(f"--times is {times}", fix="Give 1 or more.")
+    clock = Clock.local(time_zone)
+    first = clock.read(start) if start else clock.now
+    window = read_window(clock, first, read_length_ms(duration), until)
+    request: dict[str, Any] = {"stages": [stage | {"duration_ms": window.duration_ms}], **window.fields()}
+    if repeat:
+        until_ms = to_ms(clock.read(repeat_until, after=first, is_end=True)) if repeat_until else 0
+        request["repeat"] = read_repeat(repeat, first) | {"count": times, "until_ms": until_ms}
+    request |= {"id": id, "plan": wanted.plan, "user": user, "name": name, "earliest": earliest, "pinned": pinned}
+    async with planner_session(clock) as cluster:
+        reply = await cluster.reservations.submit(**request, dry_run=dry_run)
     if json:
         print_json(reply.reservation)
         return
-    place = reply.reservation.allocations[0]
-    start, end = (datetime.fromtimestamp(ms / 1000).astimezone() for ms in (place.start_ms, place.end_ms))
-    print(f"Booked {amounts(resources)} on {printable(place.node_id)}, from {start:%F %T} to {end:%F %T %Z}.")
-    print(f"id: {reply.reservation.id}")
+    if not quiet:
+        print_change(reply, clock, "Would book" if dry_run else "Booked")
+    if not dry_run:
+        say(reply.reservation.id if quiet else f"id: {reply.reservation.id}")
