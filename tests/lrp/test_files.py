@@ -32,7 +32,7 @@ egress_rules:
 
 
 def told(text):
-    return [f"{line}:{column}: {fault}" for line, column, fault in authored.findings(text)]
+    return [f"{line}:{column}: {fault}" for line, column, fault in authored.understand(text).findings]
 
 
 def test_each_fault_is_told_once_with_its_place():
@@ -110,7 +110,7 @@ def test_a_byte_order_mark_crlf_and_comments_change_nothing(tmp_path, capsys, na
 def test_a_file_that_cannot_be_read_is_named(tmp_path):
     with pytest.raises(Invalid, match=r"web\.yaml: No such file"):
         command(tmp_path / "web.yaml")
-    (tmp_path / "web.yaml").write_text(VALID, encoding="utf-16")
+    (tmp_path / "web.yaml").write_text("# café\n" + VALID, encoding="cp1252")
     with pytest.raises(Invalid, match="Save it as UTF-8"):
         command(tmp_path / "web.yaml")
 

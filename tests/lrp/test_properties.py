@@ -126,4 +126,4 @@ def test_json_and_protobuf_get_the_same_verdict(random):
 @given(st.lists(st.sampled_from([*"{}[]:,-?\"'#\n\t ", "action", "&a ", "*a", "<<", "!!int ", "!!set ", "0x", "1"])))
 def test_no_file_crashes_the_reader(pieces):
     with suppress(Invalid, TooLarge):
-        assert authored.findings("".join(pieces))
+        assert authored.understand("".join(pieces)).findings

@@ -11,15 +11,17 @@ from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, StreamMark, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-from muster.bbs import reading, validation
+from muster.bbs import Document, options, reading, short_form, validation
 from muster.bbs.faults import Fault, Place, for_people
 from muster.errors import Invalid, TooLarge
 from muster.kit import limits
 from muster.proto.bbs_pb2 import DesiredLRP
+from muster.proto.lrps_pb2 import ProcessOptions
 
 _JSON_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//.*|/\*(?s:.*?)(?:\*/|\Z)')
 # A JSON string may hold these as they are. YAML refuses them, or takes them for line breaks.
 _UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_OTHER_TOP_KEYS = "muster", *short_form.KEYS
 
 
 class Finding(NamedTuple):
@@ -27,6 +29,14 @@ class Finding(NamedTuple):
     line: int
     column: int
     text: str
+
+
+class Authored(NamedTuple):
+    # From the top down. The rest is of use only if there are none.
+    findings: list[Finding]
+    document: Document
+    muster: ProcessOptions
+    is_short: bool
 
 
 class _Constructor(SafeConstructor):
@@ -52,30 +62,46 @@ def json_as_yaml(text: str) -> str:
     return _JSON_STRING_OR_COMMENT.sub(rewrite, text)
 
 
-def findings(text: str) -> list[Finding]:
-    """Return what is wrong with a DesiredLRP in YAML, from the top down. Unlike BBS, it tells of unknown keys."""
+def understand(text: str) -> Authored:
+    """Read a process in YAML, in BBS's form or the short one. Unlike BBS, it tells of unknown keys."""
     try:
         root, as_json = _parse(text)
     except MarkedYAMLError as error:
         context = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
         # After a duplicate key come both of its values, which may be secret.
-        return [_finding(error.problem_mark, f"bad syntax: {error.problem.partition(' with value ')[0]}{context}")]
-    document, notes = reading.read_with_notes(DesiredLRP, as_json)
+        problem = f"bad syntax: {error.problem.partition(' with value ')[0]}{context}"
+        return Authored([_finding(error.problem_mark, problem)], {}, ProcessOptions(), is_short=False)
+    given, notes, block = orjson.loads(as_json), reading.Notes(), None
+    is_short = short_form.is_short(given)
+    if type(given) is dict:
+        block = given.pop("muster", None)
+        given = short_form.expanded(given, notes) if is_short else given
+    document = reading.read_value(DesiredLRP, given, (), notes)
     validation.require_shallow(document)
+    muster = ProcessOptions(**reading.read_value(ProcessOptions, {} if block is None else block, ("muster",), notes))
+    broken = [*for_people(validation.DESIRED_LRP(document)), *options.faults(muster)]
+    found = _each_once(notes, list(map(short_form.as_written, broken)) if is_short else broken)
+    places = dict(_places(root, ()))
+    findings = sorted({_finding(_nearest(places, fault.place), str(fault)) for fault in found})
+    return Authored(findings, document, muster, is_short)
+
+
+def _each_once(notes: reading.Notes, broken: list[Fault]) -> list[Fault]:
     found = notes.undecodable.copy()
     # A value that could not be read, or whose key is misspelt, would be reported again as missing.
     explained = {fault.place for fault in found}
     for (*parent, key), known in notes.unknown:
-        guesses = get_close_matches(str(key).lower(), known, n=1)
+        guesses = get_close_matches(str(key).lower(), known if parent else [*known, *_OTHER_TOP_KEYS], n=1)
+        if not parent and key in ProcessOptions.DESCRIPTOR.fields_by_name:
+            guesses = [f"muster.{key}"]
         found.append(Fault((*parent, key), "is not a known key" + "".join(f" (did you mean {it}?)" for it in guesses)))
         explained.update((*parent, guess) for guess in guesses)
         if guesses and guesses[0] in validation.ACTION_KINDS:
             explained.add(tuple(parent))
-    for fault in for_people(validation.DESIRED_LRP(document)):
-        if explained.isdisjoint(fault.place[:length] for length in range(len(fault.place) + 1)):
-            found.append(fault)
-    places = dict(_places(root, ()))
-    return sorted(_finding(_nearest(places, fault.place), str(fault)) for fault in found)
+    unexplained = (
+        it for it in broken if explained.isdisjoint(it.place[:length] for length in range(len(it.place) + 1))
+    )
+    return [*found, *unexplained]
 
 
 def _parse(text: str) -> tuple[Node, bytes]:

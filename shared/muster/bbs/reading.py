@@ -46,7 +46,11 @@ Read = Callable[[Any, Place, Notes], Any]
 
 def read(message_type: type[Message], text: bytes) -> Document:
     """Return the document in some JSON, or refuse what BBS could not decode."""
-    document, notes = read_with_notes(message_type, text)
+    notes = Notes()
+    try:
+        document = read_value(message_type, orjson.loads(text), (), notes)
+    except orjson.JSONDecodeError as error:
+        raise Invalid(f"the document is not JSON ({error})", fix="Send one JSON object.") from None
     if faults := notes.undecodable[:_MOST_SHOWN]:
         raise Invalid(
             f"the document cannot be decoded: {'; '.join(map(str, faults))}",
@@ -56,14 +60,13 @@ def read(message_type: type[Message], text: bytes) -> Document:
     return document
 
 
-def read_with_notes(message_type: type[Message], text: bytes) -> tuple[Document, Notes]:
-    notes = Notes()
+def read_value(message_type: type[Message], given: Any, at: Place, notes: Notes) -> Document:
+    """Return the document in what was parsed from JSON."""
     try:
-        return _message_reader(message_type.DESCRIPTOR)(orjson.loads(text), (), notes), notes
-    except orjson.JSONDecodeError as error:
-        raise Invalid(f"the document is not JSON ({error})", fix="Send one JSON object.") from None
+        document: Document = _message_reader(message_type.DESCRIPTOR)(given, at, notes)
     except (RecursionError, orjson.JSONEncodeError):
         raise too_deep() from None
+    return document
 
 
 def too_deep() -> TooLarge:
@@ -156,9 +159,18 @@ def _value_reader(member: FieldDescriptor) -> Read:
     if member.cpp_type in INTEGERS:
         allowed = INTEGERS[member.cpp_type]
         return _scalar_reader(int, f"a whole number from {allowed[0]} to {allowed[-1]}", allowed)
+    if member.type == member.TYPE_DOUBLE:
+        return _read_number
     if member.type == member.TYPE_BOOL:
         return _scalar_reader(bool, "true or false")
     return _scalar_reader(str, "a string, in quotes if it looks like something else")
+
+
+def _read_number(value: Any, at: Place, notes: Notes) -> float:
+    if type(value) in (int, float):
+        return float(value)
+    notes.expected("a number", at)
+    return 0.0
 
 
 def _scalar_reader(kind: type, what: str, allowed: range | None = None) -> Read:

@@ -27,7 +27,7 @@ from muster.proto import common_pb2 as muster_dot_proto_dot_common__pb2
 from muster.proto import options_pb2 as muster_dot_proto_dot_options__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17muster/proto/lrps.proto\x12\tmuster.v1\x1a\x16muster/proto/bbs.proto\x1a\x19muster/proto/common.proto\x1a\x1amuster/proto/options.proto\"\x8e\x01\n\x03Lrp\x12\x14\n\x0cprocess_guid\x18\x01 \x01(\t\x12\x0e\n\x06\x64omain\x18\x02 \x01(\t\x12\x12\n\x04user\x18\x03 \x01(\tB\x04\x90\xb5\x18\x02\x12\'\n\x0b\x64\x65sired_lrp\x18\x04 \x01(\x0b\x32\x12.models.DesiredLRP\x12\x10\n\x08redacted\x18\x05 \x01(\x08\x12\x12\n\ncreated_ms\x18\x06 \x01(\x03\"h\n\x12LrpDocumentRequest\x12\'\n\x0b\x64\x65sired_lrp\x18\x01 \x01(\x0b\x32\x12.models.DesiredLRP\x12)\n\x10\x64\x65sired_lrp_json\x18\x02 \x01(\x0c\x42\x0f\x9a\xb5\x18\x0b\x64\x65sired_lrp\"C\n\nLrpVerdict\x12\r\n\x05valid\x18\x01 \x01(\x08\x12\x0e\n\x06\x65rrors\x18\x02 \x03(\t\x12\x16\n\x0einvalid_fields\x18\x03 \x03(\t\"\x80\x01\n\x11\x43onvertLrpRequest\x12\'\n\x0b\x64\x65sired_lrp\x18\x01 \x01(\x0b\x32\x12.models.DesiredLRP\x12)\n\x10\x64\x65sired_lrp_json\x18\x02 \x01(\x0c\x42\x0f\x9a\xb5\x18\x0b\x64\x65sired_lrp\x12\x17\n\x07version\x18\x03 \x01(\rB\x06\x8a\xb5\x18\x02 \x03\"\xb0\x01\n\x10UpdateLrpRequest\x12\x1e\n\x0cprocess_guid\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12(\n\x06update\x18\x02 \x01(\x0b\x32\x18.models.DesiredLRPUpdate\x12\x1f\n\x0bupdate_json\x18\x03 \x01(\x0c\x42\n\x9a\xb5\x18\x06update\x12\x31\n\x10modification_tag\x18\x04 \x01(\x0b\x32\x17.models.ModificationTag\",\n\nLrpRequest\x12\x1e\n\x0cprocess_guid\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\"Y\n\rGetLrpRequest\x12\x1e\n\x0cprocess_guid\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x1c\n\x07version\x18\x02 \x01(\rB\x06\x8a\xb5\x18\x02 \x03H\x00\x88\x01\x01\x42\n\n\x08_version\"k\n\x08LrpReply\x12\'\n\x0b\x64\x65sired_lrp\x18\x01 \x01(\x0b\x32\x12.models.DesiredLRP\x12\x12\n\x04user\x18\x02 \x01(\tB\x04\x90\xb5\x18\x02\x12\x10\n\x08redacted\x18\x03 \x01(\x08\x12\x10\n\x08revision\x18\x04 \x01(\x04\"b\n\x13SchedulingInfoReply\x12\x39\n\x0fscheduling_info\x18\x01 \x01(\x0b\x32 .models.DesiredLRPSchedulingInfo\x12\x10\n\x08revision\x18\x02 \x01(\x04\"y\n\x0cRunInfoReply\x12\x31\n\x08run_info\x18\x01 \x01(\x0b\x32\x19.models.DesiredLRPRunInfoB\x04\x90\xb5\x18\x01\x12\x12\n\x04user\x18\x02 \x01(\tB\x04\x90\xb5\x18\x02\x12\x10\n\x08redacted\x18\x03 \x01(\x08\x12\x10\n\x08revision\x18\x04 \x01(\x04\"\x96\x01\n\x0fListLrpsRequest\x12\x1a\n\tpage_size\x18\x01 \x01(\rB\x07\x8a\xb5\x18\x03(\xe8\x07\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x16\n\x06prefix\x18\x03 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x0e\n\x06\x64omain\x18\x04 \x01(\t\x12\x1d\n\rprocess_guids\x18\x05 \x03(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x0c\n\x04user\x18\x06 \x01(\t\"R\n\x07LrpPage\x12\x1c\n\x04lrps\x18\x01 \x03(\x0b\x32\x0e.muster.v1.Lrp\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x04\"\xd6\x01\n\x10WatchLrpsRequest\x12\x1b\n\x0e\x61\x66ter_revision\x18\x01 \x01(\x04H\x00\x88\x01\x01\x12\x19\n\x07wait_ms\x18\x02 \x01(\rB\x08\x8a\xb5\x18\x04 \xe0\xd4\x03\x12\x13\n\x03ids\x18\x03 \x03(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\r\n\x05kinds\x18\x04 \x03(\t\x12\x16\n\x06prefix\x18\x05 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x0e\n\x06\x64omain\x18\x06 \x01(\t\x12\x1d\n\rprocess_guids\x18\x07 \x03(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x0c\n\x04user\x18\x08 \x01(\tB\x11\n\x0f_after_revision\"s\n\x08LrpEvent\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x1b\n\x03lrp\x18\x04 \x01(\x0b\x32\x0e.muster.v1.Lrp\x12\x1e\n\x06\x62\x65\x66ore\x18\x05 \x01(\x0b\x32\x0e.muster.v1.Lrp\"B\n\tLrpEvents\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.muster.v1.LrpEvent\x12\x10\n\x08revision\x18\x02 \x01(\x04\x32\xb0\x05\n\x04Lrps\x12\x46\n\x08Validate\x12\x1d.muster.v1.LrpDocumentRequest\x1a\x15.muster.v1.LrpVerdict\"\x04\x88\xb5\x18\x04\x12\x42\n\x07\x43onvert\x12\x1c.muster.v1.ConvertLrpRequest\x1a\x13.muster.v1.LrpReply\"\x04\x88\xb5\x18\x04\x12\x41\n\x06\x44\x65sire\x12\x1d.muster.v1.LrpDocumentRequest\x1a\x0e.muster.v1.Ack\"\x08\x88\xb5\x18\x01\x90\xb5\x18\x01\x12\x44\n\x06Update\x12\x1b.muster.v1.UpdateLrpRequest\x1a\x13.muster.v1.LrpReply\"\x08\x88\xb5\x18\x01\x90\xb5\x18\x01\x12>\n\x06Remove\x12\x15.muster.v1.LrpRequest\x1a\x13.muster.v1.LrpReply\"\x08\x88\xb5\x18\x01\x90\xb5\x18\x01\x12:\n\x03Get\x12\x18.muster.v1.GetLrpRequest\x1a\x13.muster.v1.LrpReply\"\x04\x88\xb5\x18\x04\x12M\n\x0eSchedulingInfo\x12\x15.muster.v1.LrpRequest\x1a\x1e.muster.v1.SchedulingInfoReply\"\x04\x88\xb5\x18\x04\x12?\n\x07RunInfo\x12\x15.muster.v1.LrpRequest\x1a\x17.muster.v1.RunInfoReply\"\x04\x88\xb5\x18\x04\x12<\n\x04List\x12\x1a.muster.v1.ListLrpsRequest\x1a\x12.muster.v1.LrpPage\"\x04\x88\xb5\x18\x04\x12@\n\x05Watch\x12\x1b.muster.v1.WatchLrpsRequest\x1a\x14.muster.v1.LrpEvents\"\x04\x88\xb5\x18\x04\x1a\x07\x8a\xb5\x18\x03lrpb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17muster/proto/lrps.proto\x12\tmuster.v1\x1a\x16muster/proto/bbs.proto\x1a\x19muster/proto/common.proto\x1a\x1amuster/proto/options.proto\"\xdc\x01\n\x03Lrp\x12\x14\n\x0cprocess_guid\x18\x01 \x01(\t\x12\x0e\n\x06\x64omain\x18\x02 \x01(\t\x12\x12\n\x04user\x18\x03 \x01(\tB\x04\x90\xb5\x18\x02\x12\'\n\x0b\x64\x65sired_lrp\x18\x04 \x01(\x0b\x32\x12.models.DesiredLRP\x12\x10\n\x08redacted\x18\x05 \x01(\x08\x12\x12\n\ncreated_ms\x18\x06 \x01(\x03\x12)\n\x06muster\x18\x07 \x01(\x0b\x32\x19.muster.v1.ProcessOptions\x12\x0f\n\x07version\x18\x08 \x01(\t\x12\x10\n\x08restarts\x18\t \x01(\r\"\xb0\x03\n\x0eProcessOptions\x12\x0c\n\x04gpus\x18\x01 \x01(\r\x12\x18\n\x04\x63pus\x18\x02 \x01(\x01\x42\n\x8a\xb5\x18\x06\x18\x00 \xc0\x84=\x12\x45\n\tresources\x18\x03 \x03(\x0b\x32(.muster.v1.ProcessOptions.ResourcesEntryB\x08\x8a\xb5\x18\x04( @\x01\x12\x1c\n\ngpu_models\x18\x04 \x03(\tB\x08\x8a\xb5\x18\x04\x10\x01(\x10\x12\x15\n\rgpu_memory_mb\x18\x05 \x01(\x04\x12\x17\n\x07\x62ooking\x18\x06 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x14\n\x04plan\x18\x07 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x11\n\tprotected\x18\x08 \x01(\x08\x12\x13\n\x0b\x61t_most_one\x18\t \x01(\x08\x12\x12\n\nstop_first\x18\n \x01(\x08\x12\x1d\n\x0cupdate_batch\x18\x0b \x01(\rB\x07\x8a\xb5\x18\x03 \xf4\x03\x12\x1c\n\tsettle_ms\x18\x0c \x01(\rB\t\x8a\xb5\x18\x05 \x80\xb8\x99)\x12 \n\rstop_grace_ms\x18\r \x01(\rB\t\x8a\xb5\x18\x05 \x80\xdd\xdb\x01\x1a\x30\n\x0eResourcesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x91\x01\n\x10\x44\x65sireLrpRequest\x12\'\n\x0b\x64\x65sired_lrp\x18\x01 \x01(\x0b\x32\x12.models.DesiredLRP\x12)\n\x10\x64\x65sired_lrp_json\x18\x02 \x01(\x0c\x42\x0f\x9a\xb5\x18\x0b\x64\x65sired_lrp\x12)\n\x06muster\x18\x03 \x01(\x0b\x32\x19.muster.v1.ProcessOptions\"\xd4\x01\n\x0f\x41pplyLrpRequest\x12\'\n\x0b\x64\x65sired_lrp\x18\x01 \x01(\x0b\x32\x12.models.DesiredLRP\x12)\n\x10\x64\x65sired_lrp_json\x18\x02 \x01(\x0c\x42\x0f\x9a\xb5\x18\x0b\x64\x65sired_lrp\x12)\n\x06muster\x18\x03 \x01(\x0b\x32\x19.muster.v1.ProcessOptions\x12\x31\n\x10modification_tag\x18\x04 \x01(\x0b\x32\x17.models.ModificationTag\x12\x0f\n\x07\x64ry_run\x18\x05 \x01(\x08\"|\n\rApplyLrpReply\x12\x0f\n\x07\x63reated\x18\x01 \x01(\x08\x12\x0f\n\x07\x63hanged\x18\x02 \x01(\x08\x12\r\n\x05rolls\x18\x03 \x01(\x08\x12\x0f\n\x07version\x18\x04 \x01(\t\x12\x17\n\x0fplacement_error\x18\x05 \x01(\t\x12\x10\n\x08revision\x18\x06 \x01(\x04\"h\n\x12LrpDocumentRequest\x12\'\n\x0b\x64\x65sired_lrp\x18\x01 \x01(\x0b\x32\x12.models.DesiredLRP\x12)\n\x10\x64\x65sired_lrp_json\x18\x02 \x01(\x0c\x42\x0f\x9a\xb5\x18\x0b\x64\x65sired_lrp\"C\n\nLrpVerdict\x12\r\n\x05valid\x18\x01 \x01(\x08\x12\x0e\n\x06\x65rrors\x18\x02 \x03(\t\x12\x16\n\x0einvalid_fields\x18\x03 \x03(\t\"\x80\x01\n\x11\x43onvertLrpRequest\x12\'\n\x0b\x64\x65sired_lrp\x18\x01 \x01(\x0b\x32\x12.models.DesiredLRP\x12)\n\x10\x64\x65sired_lrp_json\x18\x02 \x01(\x0c\x42\x0f\x9a\xb5\x18\x0b\x64\x65sired_lrp\x12\x17\n\x07version\x18\x03 \x01(\rB\x06\x8a\xb5\x18\x02 \x03\"\xb0\x01\n\x10UpdateLrpRequest\x12\x1e\n\x0cprocess_guid\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12(\n\x06update\x18\x02 \x01(\x0b\x32\x18.models.DesiredLRPUpdate\x12\x1f\n\x0bupdate_json\x18\x03 \x01(\x0c\x42\n\x9a\xb5\x18\x06update\x12\x31\n\x10modification_tag\x18\x04 \x01(\x0b\x32\x17.models.ModificationTag\",\n\nLrpRequest\x12\x1e\n\x0cprocess_guid\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\"Y\n\rGetLrpRequest\x12\x1e\n\x0cprocess_guid\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x1c\n\x07version\x18\x02 \x01(\rB\x06\x8a\xb5\x18\x02 \x03H\x00\x88\x01\x01\x42\n\n\x08_version\"\xa7\x01\n\x08LrpReply\x12\'\n\x0b\x64\x65sired_lrp\x18\x01 \x01(\x0b\x32\x12.models.DesiredLRP\x12\x12\n\x04user\x18\x02 \x01(\tB\x04\x90\xb5\x18\x02\x12\x10\n\x08redacted\x18\x03 \x01(\x08\x12\x10\n\x08revision\x18\x04 \x01(\x04\x12)\n\x06muster\x18\x05 \x01(\x0b\x32\x19.muster.v1.ProcessOptions\x12\x0f\n\x07version\x18\x06 \x01(\t\"b\n\x13SchedulingInfoReply\x12\x39\n\x0fscheduling_info\x18\x01 \x01(\x0b\x32 .models.DesiredLRPSchedulingInfo\x12\x10\n\x08revision\x18\x02 \x01(\x04\"y\n\x0cRunInfoReply\x12\x31\n\x08run_info\x18\x01 \x01(\x0b\x32\x19.models.DesiredLRPRunInfoB\x04\x90\xb5\x18\x01\x12\x12\n\x04user\x18\x02 \x01(\tB\x04\x90\xb5\x18\x02\x12\x10\n\x08redacted\x18\x03 \x01(\x08\x12\x10\n\x08revision\x18\x04 \x01(\x04\"\x96\x01\n\x0fListLrpsRequest\x12\x1a\n\tpage_size\x18\x01 \x01(\rB\x07\x8a\xb5\x18\x03(\xe8\x07\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x16\n\x06prefix\x18\x03 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x0e\n\x06\x64omain\x18\x04 \x01(\t\x12\x1d\n\rprocess_guids\x18\x05 \x03(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x0c\n\x04user\x18\x06 \x01(\t\"R\n\x07LrpPage\x12\x1c\n\x04lrps\x18\x01 \x03(\x0b\x32\x0e.muster.v1.Lrp\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x04\"\xd6\x01\n\x10WatchLrpsRequest\x12\x1b\n\x0e\x61\x66ter_revision\x18\x01 \x01(\x04H\x00\x88\x01\x01\x12\x19\n\x07wait_ms\x18\x02 \x01(\rB\x08\x8a\xb5\x18\x04 \xe0\xd4\x03\x12\x13\n\x03ids\x18\x03 \x03(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\r\n\x05kinds\x18\x04 \x03(\t\x12\x16\n\x06prefix\x18\x05 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x0e\n\x06\x64omain\x18\x06 \x01(\t\x12\x1d\n\rprocess_guids\x18\x07 \x03(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x0c\n\x04user\x18\x08 \x01(\tB\x11\n\x0f_after_revision\"s\n\x08LrpEvent\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x1b\n\x03lrp\x18\x04 \x01(\x0b\x32\x0e.muster.v1.Lrp\x12\x1e\n\x06\x62\x65\x66ore\x18\x05 \x01(\x0b\x32\x0e.muster.v1.Lrp\"B\n\tLrpEvents\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.muster.v1.LrpEvent\x12\x10\n\x08revision\x18\x02 \x01(\x04\x32\xb8\x06\n\x04Lrps\x12\x46\n\x08Validate\x12\x1d.muster.v1.LrpDocumentRequest\x1a\x15.muster.v1.LrpVerdict\"\x04\x88\xb5\x18\x04\x12\x42\n\x07\x43onvert\x12\x1c.muster.v1.ConvertLrpRequest\x1a\x13.muster.v1.LrpReply\"\x04\x88\xb5\x18\x04\x12?\n\x06\x44\x65sire\x12\x1b.muster.v1.DesireLrpRequest\x1a\x0e.muster.v1.Ack\"\x08\x88\xb5\x18\x01\x90\xb5\x18\x01\x12G\n\x05\x41pply\x12\x1a.muster.v1.ApplyLrpRequest\x1a\x18.muster.v1.ApplyLrpReply\"\x08\x88\xb5\x18\x01\x90\xb5\x18\x01\x12?\n\x07Restart\x12\x15.muster.v1.LrpRequest\x1a\x13.muster.v1.LrpReply\"\x08\x88\xb5\x18\x01\x90\xb5\x18\x01\x12\x44\n\x06Update\x12\x1b.muster.v1.UpdateLrpRequest\x1a\x13.muster.v1.LrpReply\"\x08\x88\xb5\x18\x01\x90\xb5\x18\x01\x12>\n\x06Remove\x12\x15.muster.v1.LrpRequest\x1a\x13.muster.v1.LrpReply\"\x08\x88\xb5\x18\x01\x90\xb5\x18\x01\x12:\n\x03Get\x12\x18.muster.v1.GetLrpRequest\x1a\x13.muster.v1.LrpReply\"\x04\x88\xb5\x18\x04\x12M\n\x0eSchedulingInfo\x12\x15.muster.v1.LrpRequest\x1a\x1e.muster.v1.SchedulingInfoReply\"\x04\x88\xb5\x18\x04\x12?\n\x07RunInfo\x12\x15.muster.v1.LrpRequest\x1a\x17.muster.v1.RunInfoReply\"\x04\x88\xb5\x18\x04\x12<\n\x04List\x12\x1a.muster.v1.ListLrpsRequest\x1a\x12.muster.v1.LrpPage\"\x04\x88\xb5\x18\x04\x12@\n\x05Watch\x12\x1b.muster.v1.WatchLrpsRequest\x1a\x14.muster.v1.LrpEvents\"\x04\x88\xb5\x18\x04\x1a\x07\x8a\xb5\x18\x03lrpb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,6 +36,28 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_LRP'].fields_by_name['user']._loaded_options = None
   _globals['_LRP'].fields_by_name['user']._serialized_options = b'\220\265\030\002'
+  _globals['_PROCESSOPTIONS_RESOURCESENTRY']._loaded_options = None
+  _globals['_PROCESSOPTIONS_RESOURCESENTRY']._serialized_options = b'8\001'
+  _globals['_PROCESSOPTIONS'].fields_by_name['cpus']._loaded_options = None
+  _globals['_PROCESSOPTIONS'].fields_by_name['cpus']._serialized_options = b'\212\265\030\006\030\000 \300\204='
+  _globals['_PROCESSOPTIONS'].fields_by_name['resources']._loaded_options = None
+  _globals['_PROCESSOPTIONS'].fields_by_name['resources']._serialized_options = b'\212\265\030\004( @\001'
+  _globals['_PROCESSOPTIONS'].fields_by_name['gpu_models']._loaded_options = None
+  _globals['_PROCESSOPTIONS'].fields_by_name['gpu_models']._serialized_options = b'\212\265\030\004\020\001(\020'
+  _globals['_PROCESSOPTIONS'].fields_by_name['booking']._loaded_options = None
+  _globals['_PROCESSOPTIONS'].fields_by_name['booking']._serialized_options = b'\212\265\030\002\020\001'
+  _globals['_PROCESSOPTIONS'].fields_by_name['plan']._loaded_options = None
+  _globals['_PROCESSOPTIONS'].fields_by_name['plan']._serialized_options = b'\212\265\030\002\020\001'
+  _globals['_PROCESSOPTIONS'].fields_by_name['update_batch']._loaded_options = None
+  _globals['_PROCESSOPTIONS'].fields_by_name['update_batch']._serialized_options = b'\212\265\030\003 \364\003'
+  _globals['_PROCESSOPTIONS'].fields_by_name['settle_ms']._loaded_options = None
+  _globals['_PROCESSOPTIONS'].fields_by_name['settle_ms']._serialized_options = b'\212\265\030\005 \200\270\231)'
+  _globals['_PROCESSOPTIONS'].fields_by_name['stop_grace_ms']._loaded_options = None
+  _globals['_PROCESSOPTIONS'].fields_by_name['stop_grace_ms']._serialized_options = b'\212\265\030\005 \200\335\333\001'
+  _globals['_DESIRELRPREQUEST'].fields_by_name['desired_lrp_json']._loaded_options = None
+  _globals['_DESIRELRPREQUEST'].fields_by_name['desired_lrp_json']._serialized_options = b'\232\265\030\013desired_lrp'
+  _globals['_APPLYLRPREQUEST'].fields_by_name['desired_lrp_json']._loaded_options = None
+  _globals['_APPLYLRPREQUEST'].fields_by_name['desired_lrp_json']._serialized_options = b'\232\265\030\013desired_lrp'
   _globals['_LRPDOCUMENTREQUEST'].fields_by_name['desired_lrp_json']._loaded_options = None
   _globals['_LRPDOCUMENTREQUEST'].fields_by_name['desired_lrp_json']._serialized_options = b'\232\265\030\013desired_lrp'
   _globals['_CONVERTLRPREQUEST'].fields_by_name['desired_lrp_json']._loaded_options = None
@@ -80,6 +102,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LRPS'].methods_by_name['Convert']._serialized_options = b'\210\265\030\004'
   _globals['_LRPS'].methods_by_name['Desire']._loaded_options = None
   _globals['_LRPS'].methods_by_name['Desire']._serialized_options = b'\210\265\030\001\220\265\030\001'
+  _globals['_LRPS'].methods_by_name['Apply']._loaded_options = None
+  _globals['_LRPS'].methods_by_name['Apply']._serialized_options = b'\210\265\030\001\220\265\030\001'
+  _globals['_LRPS'].methods_by_name['Restart']._loaded_options = None
+  _globals['_LRPS'].methods_by_name['Restart']._serialized_options = b'\210\265\030\001\220\265\030\001'
   _globals['_LRPS'].methods_by_name['Update']._loaded_options = None
   _globals['_LRPS'].methods_by_name['Update']._serialized_options = b'\210\265\030\001\220\265\030\001'
   _globals['_LRPS'].methods_by_name['Remove']._loaded_options = None
@@ -95,35 +121,45 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LRPS'].methods_by_name['Watch']._loaded_options = None
   _globals['_LRPS'].methods_by_name['Watch']._serialized_options = b'\210\265\030\004'
   _globals['_LRP']._serialized_start=118
-  _globals['_LRP']._serialized_end=260
-  _globals['_LRPDOCUMENTREQUEST']._serialized_start=262
-  _globals['_LRPDOCUMENTREQUEST']._serialized_end=366
-  _globals['_LRPVERDICT']._serialized_start=368
-  _globals['_LRPVERDICT']._serialized_end=435
-  _globals['_CONVERTLRPREQUEST']._serialized_start=438
-  _globals['_CONVERTLRPREQUEST']._serialized_end=566
-  _globals['_UPDATELRPREQUEST']._serialized_start=569
-  _globals['_UPDATELRPREQUEST']._serialized_end=745
-  _globals['_LRPREQUEST']._serialized_start=747
-  _globals['_LRPREQUEST']._serialized_end=791
-  _globals['_GETLRPREQUEST']._serialized_start=793
-  _globals['_GETLRPREQUEST']._serialized_end=882
-  _globals['_LRPREPLY']._serialized_start=884
-  _globals['_LRPREPLY']._serialized_end=991
-  _globals['_SCHEDULINGINFOREPLY']._serialized_start=993
-  _globals['_SCHEDULINGINFOREPLY']._serialized_end=1091
-  _globals['_RUNINFOREPLY']._serialized_start=1093
-  _globals['_RUNINFOREPLY']._serialized_end=1214
-  _globals['_LISTLRPSREQUEST']._serialized_start=1217
-  _globals['_LISTLRPSREQUEST']._serialized_end=1367
-  _globals['_LRPPAGE']._serialized_start=1369
-  _globals['_LRPPAGE']._serialized_end=1451
-  _globals['_WATCHLRPSREQUEST']._serialized_start=1454
-  _globals['_WATCHLRPSREQUEST']._serialized_end=1668
-  _globals['_LRPEVENT']._serialized_start=1670
-  _globals['_LRPEVENT']._serialized_end=1785
-  _globals['_LRPEVENTS']._serialized_start=1787
-  _globals['_LRPEVENTS']._serialized_end=1853
-  _globals['_LRPS']._serialized_start=1856
-  _globals['_LRPS']._serialized_end=2544
+  _globals['_LRP']._serialized_end=338
+  _globals['_PROCESSOPTIONS']._serialized_start=341
+  _globals['_PROCESSOPTIONS']._serialized_end=773
+  _globals['_PROCESSOPTIONS_RESOURCESENTRY']._serialized_start=725
+  _globals['_PROCESSOPTIONS_RESOURCESENTRY']._serialized_end=773
+  _globals['_DESIRELRPREQUEST']._serialized_start=776
+  _globals['_DESIRELRPREQUEST']._serialized_end=921
+  _globals['_APPLYLRPREQUEST']._serialized_start=924
+  _globals['_APPLYLRPREQUEST']._serialized_end=1136
+  _globals['_APPLYLRPREPLY']._serialized_start=1138
+  _globals['_APPLYLRPREPLY']._serialized_end=1262
+  _globals['_LRPDOCUMENTREQUEST']._serialized_start=1264
+  _globals['_LRPDOCUMENTREQUEST']._serialized_end=1368
+  _globals['_LRPVERDICT']._serialized_start=1370
+  _globals['_LRPVERDICT']._serialized_end=1437
+  _globals['_CONVERTLRPREQUEST']._serialized_start=1440
+  _globals['_CONVERTLRPREQUEST']._serialized_end=1568
+  _globals['_UPDATELRPREQUEST']._serialized_start=1571
+  _globals['_UPDATELRPREQUEST']._serialized_end=1747
+  _globals['_LRPREQUEST']._serialized_start=1749
+  _globals['_LRPREQUEST']._serialized_end=1793
+  _globals['_GETLRPREQUEST']._serialized_start=1795
+  _globals['_GETLRPREQUEST']._serialized_end=1884
+  _globals['_LRPREPLY']._serialized_start=1887
+  _globals['_LRPREPLY']._serialized_end=2054
+  _globals['_SCHEDULINGINFOREPLY']._serialized_start=2056
+  _globals['_SCHEDULINGINFOREPLY']._serialized_end=2154
+  _globals['_RUNINFOREPLY']._serialized_start=2156
+  _globals['_RUNINFOREPLY']._serialized_end=2277
+  _globals['_LISTLRPSREQUEST']._serialized_start=2280
+  _globals['_LISTLRPSREQUEST']._serialized_end=2430
+  _globals['_LRPPAGE']._serialized_start=2432
+  _globals['_LRPPAGE']._serialized_end=2514
+  _globals['_WATCHLRPSREQUEST']._serialized_start=2517
+  _globals['_WATCHLRPSREQUEST']._serialized_end=2731
+  _globals['_LRPEVENT']._serialized_start=2733
+  _globals['_LRPEVENT']._serialized_end=2848
+  _globals['_LRPEVENTS']._serialized_start=2850
+  _globals['_LRPEVENTS']._serialized_end=2916
+  _globals['_LRPS']._serialized_start=2919
+  _globals['_LRPS']._serialized_end=3743
 # @@protoc_insertion_point(module_scope)

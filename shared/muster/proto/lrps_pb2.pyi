@@ -10,20 +10,103 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Lrp(_message.Message):
-    __slots__ = ("process_guid", "domain", "user", "desired_lrp", "redacted", "created_ms")
+    __slots__ = ("process_guid", "domain", "user", "desired_lrp", "redacted", "created_ms", "muster", "version", "restarts")
     PROCESS_GUID_FIELD_NUMBER: _ClassVar[int]
     DOMAIN_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     DESIRED_LRP_FIELD_NUMBER: _ClassVar[int]
     REDACTED_FIELD_NUMBER: _ClassVar[int]
     CREATED_MS_FIELD_NUMBER: _ClassVar[int]
+    MUSTER_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    RESTARTS_FIELD_NUMBER: _ClassVar[int]
     process_guid: str
     domain: str
     user: str
     desired_lrp: _bbs_pb2.DesiredLRP
     redacted: bool
     created_ms: int
-    def __init__(self, process_guid: _Optional[str] = ..., domain: _Optional[str] = ..., user: _Optional[str] = ..., desired_lrp: _Optional[_Union[_bbs_pb2.DesiredLRP, _Mapping]] = ..., redacted: _Optional[bool] = ..., created_ms: _Optional[int] = ...) -> None: ...
+    muster: ProcessOptions
+    version: str
+    restarts: int
+    def __init__(self, process_guid: _Optional[str] = ..., domain: _Optional[str] = ..., user: _Optional[str] = ..., desired_lrp: _Optional[_Union[_bbs_pb2.DesiredLRP, _Mapping]] = ..., redacted: _Optional[bool] = ..., created_ms: _Optional[int] = ..., muster: _Optional[_Union[ProcessOptions, _Mapping]] = ..., version: _Optional[str] = ..., restarts: _Optional[int] = ...) -> None: ...
+
+class ProcessOptions(_message.Message):
+    __slots__ = ("gpus", "cpus", "resources", "gpu_models", "gpu_memory_mb", "booking", "plan", "protected", "at_most_one", "stop_first", "update_batch", "settle_ms", "stop_grace_ms")
+    class ResourcesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    GPUS_FIELD_NUMBER: _ClassVar[int]
+    CPUS_FIELD_NUMBER: _ClassVar[int]
+    RESOURCES_FIELD_NUMBER: _ClassVar[int]
+    GPU_MODELS_FIELD_NUMBER: _ClassVar[int]
+    GPU_MEMORY_MB_FIELD_NUMBER: _ClassVar[int]
+    BOOKING_FIELD_NUMBER: _ClassVar[int]
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    PROTECTED_FIELD_NUMBER: _ClassVar[int]
+    AT_MOST_ONE_FIELD_NUMBER: _ClassVar[int]
+    STOP_FIRST_FIELD_NUMBER: _ClassVar[int]
+    UPDATE_BATCH_FIELD_NUMBER: _ClassVar[int]
+    SETTLE_MS_FIELD_NUMBER: _ClassVar[int]
+    STOP_GRACE_MS_FIELD_NUMBER: _ClassVar[int]
+    gpus: int
+    cpus: float
+    resources: _containers.ScalarMap[str, float]
+    gpu_models: _containers.RepeatedScalarFieldContainer[str]
+    gpu_memory_mb: int
+    booking: str
+    plan: str
+    protected: bool
+    at_most_one: bool
+    stop_first: bool
+    update_batch: int
+    settle_ms: int
+    stop_grace_ms: int
+    def __init__(self, gpus: _Optional[int] = ..., cpus: _Optional[float] = ..., resources: _Optional[_Mapping[str, float]] = ..., gpu_models: _Optional[_Iterable[str]] = ..., gpu_memory_mb: _Optional[int] = ..., booking: _Optional[str] = ..., plan: _Optional[str] = ..., protected: _Optional[bool] = ..., at_most_one: _Optional[bool] = ..., stop_first: _Optional[bool] = ..., update_batch: _Optional[int] = ..., settle_ms: _Optional[int] = ..., stop_grace_ms: _Optional[int] = ...) -> None: ...
+
+class DesireLrpRequest(_message.Message):
+    __slots__ = ("desired_lrp", "desired_lrp_json", "muster")
+    DESIRED_LRP_FIELD_NUMBER: _ClassVar[int]
+    DESIRED_LRP_JSON_FIELD_NUMBER: _ClassVar[int]
+    MUSTER_FIELD_NUMBER: _ClassVar[int]
+    desired_lrp: _bbs_pb2.DesiredLRP
+    desired_lrp_json: bytes
+    muster: ProcessOptions
+    def __init__(self, desired_lrp: _Optional[_Union[_bbs_pb2.DesiredLRP, _Mapping]] = ..., desired_lrp_json: _Optional[bytes] = ..., muster: _Optional[_Union[ProcessOptions, _Mapping]] = ...) -> None: ...
+
+class ApplyLrpRequest(_message.Message):
+    __slots__ = ("desired_lrp", "desired_lrp_json", "muster", "modification_tag", "dry_run")
+    DESIRED_LRP_FIELD_NUMBER: _ClassVar[int]
+    DESIRED_LRP_JSON_FIELD_NUMBER: _ClassVar[int]
+    MUSTER_FIELD_NUMBER: _ClassVar[int]
+    MODIFICATION_TAG_FIELD_NUMBER: _ClassVar[int]
+    DRY_RUN_FIELD_NUMBER: _ClassVar[int]
+    desired_lrp: _bbs_pb2.DesiredLRP
+    desired_lrp_json: bytes
+    muster: ProcessOptions
+    modification_tag: _bbs_pb2.ModificationTag
+    dry_run: bool
+    def __init__(self, desired_lrp: _Optional[_Union[_bbs_pb2.DesiredLRP, _Mapping]] = ..., desired_lrp_json: _Optional[bytes] = ..., muster: _Optional[_Union[ProcessOptions, _Mapping]] = ..., modification_tag: _Optional[_Union[_bbs_pb2.ModificationTag, _Mapping]] = ..., dry_run: _Optional[bool] = ...) -> None: ...
+
+class ApplyLrpReply(_message.Message):
+    __slots__ = ("created", "changed", "rolls", "version", "placement_error", "revision")
+    CREATED_FIELD_NUMBER: _ClassVar[int]
+    CHANGED_FIELD_NUMBER: _ClassVar[int]
+    ROLLS_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    PLACEMENT_ERROR_FIELD_NUMBER: _ClassVar[int]
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    created: bool
+    changed: bool
+    rolls: bool
+    version: str
+    placement_error: str
+    revision: int
+    def __init__(self, created: _Optional[bool] = ..., changed: _Optional[bool] = ..., rolls: _Optional[bool] = ..., version: _Optional[str] = ..., placement_error: _Optional[str] = ..., revision: _Optional[int] = ...) -> None: ...
 
 class LrpDocumentRequest(_message.Message):
     __slots__ = ("desired_lrp", "desired_lrp_json")
@@ -80,16 +163,20 @@ class GetLrpRequest(_message.Message):
     def __init__(self, process_guid: _Optional[str] = ..., version: _Optional[int] = ...) -> None: ...
 
 class LrpReply(_message.Message):
-    __slots__ = ("desired_lrp", "user", "redacted", "revision")
+    __slots__ = ("desired_lrp", "user", "redacted", "revision", "muster", "version")
     DESIRED_LRP_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     REDACTED_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
+    MUSTER_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
     desired_lrp: _bbs_pb2.DesiredLRP
     user: str
     redacted: bool
     revision: int
-    def __init__(self, desired_lrp: _Optional[_Union[_bbs_pb2.DesiredLRP, _Mapping]] = ..., user: _Optional[str] = ..., redacted: _Optional[bool] = ..., revision: _Optional[int] = ...) -> None: ...
+    muster: ProcessOptions
+    version: str
+    def __init__(self, desired_lrp: _Optional[_Union[_bbs_pb2.DesiredLRP, _Mapping]] = ..., user: _Optional[str] = ..., redacted: _Optional[bool] = ..., revision: _Optional[int] = ..., muster: _Optional[_Union[ProcessOptions, _Mapping]] = ..., version: _Optional[str] = ...) -> None: ...
 
 class SchedulingInfoReply(_message.Message):
     __slots__ = ("scheduling_info", "revision")

@@ -8,7 +8,7 @@ from muster.proto import bbs_pb2, common_pb2, lrps_pb2
 
 
 class LrpsCalls(WatchedCalls[lrps_pb2.Lrp, lrps_pb2.LrpEvent]):
-    """Long-running processes, as BBS's DesiredLRP documents. They are stored, and not yet started."""
+    """Long-running processes, as BBS's DesiredLRP documents. Muster keeps their instances running."""
 
     _declared = "lrps_pb2", "lrps"
 
@@ -25,10 +25,36 @@ class LrpsCalls(WatchedCalls[lrps_pb2.Lrp, lrps_pb2.LrpEvent]):
         return await self._call("convert", lrps_pb2.LrpReply, {"desired_lrp": desired_lrp, "version": version})
 
     async def desire(
-        self, *, desired_lrp: bbs_pb2.DesiredLRP | Mapping[str, Any] | None = None, request_id: str = ""
+        self,
+        *,
+        desired_lrp: bbs_pb2.DesiredLRP | Mapping[str, Any] | None = None,
+        muster: lrps_pb2.ProcessOptions | Mapping[str, Any] | None = None,
+        request_id: str = "",
     ) -> common_pb2.Ack:
         """Store a valid document, owned by the caller. A known `process_guid` is `already_exists`."""
-        return await self._call("desire", common_pb2.Ack, {"desired_lrp": desired_lrp}, request_id)
+        return await self._call("desire", common_pb2.Ack, {"desired_lrp": desired_lrp, "muster": muster}, request_id)
+
+    async def apply(
+        self,
+        *,
+        desired_lrp: bbs_pb2.DesiredLRP | Mapping[str, Any] | None = None,
+        muster: lrps_pb2.ProcessOptions | Mapping[str, Any] | None = None,
+        modification_tag: bbs_pb2.ModificationTag | Mapping[str, Any] | None = None,
+        dry_run: bool | None = None,
+        request_id: str = "",
+    ) -> lrps_pb2.ApplyLrpReply:
+        """Desire a process, or replace the document of one of your own and roll the change out. The same again changes
+        nothing."""
+        return await self._call(
+            "apply",
+            lrps_pb2.ApplyLrpReply,
+            {"desired_lrp": desired_lrp, "muster": muster, "modification_tag": modification_tag, "dry_run": dry_run},
+            request_id,
+        )
+
+    async def restart(self, *, process_guid: str, request_id: str = "") -> lrps_pb2.LrpReply:
+        """Replace each instance of a process of your own, as an update would."""
+        return await self._call("restart", lrps_pb2.LrpReply, {"process_guid": process_guid}, request_id)
 
     async def update(
         self,

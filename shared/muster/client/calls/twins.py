@@ -6,12 +6,15 @@
 from muster.client import Cluster, twin
 from muster.client.calls.actors import ActorsCalls
 from muster.client.calls.claims import ClaimsCalls
+from muster.client.calls.domains import DomainsCalls
 from muster.client.calls.errors import ErrorsCalls
+from muster.client.calls.instances import InstancesCalls
 from muster.client.calls.invites import InvitesCalls
 from muster.client.calls.jobs import JobsCalls
 from muster.client.calls.lrps import LrpsCalls
 from muster.client.calls.namespaces import NamespacesCalls
 from muster.client.calls.objects import ObjectsCalls
+from muster.client.calls.placements import PlacementsCalls
 from muster.client.calls.plans import PlansCalls
 from muster.client.calls.quotas import QuotasCalls
 from muster.client.calls.reservations import ReservationsCalls
@@ -68,6 +71,16 @@ class BlockingClaims(twin.Twin):
     follow = twin.iterator(ClaimsCalls.follow)
 
 
+class BlockingDomains(twin.Twin):
+    upsert = twin.call(DomainsCalls.upsert)
+    list = twin.call(DomainsCalls.list)
+    watch = twin.call(DomainsCalls.watch)
+    all = twin.iterator(DomainsCalls.all)
+    snapshot = twin.call(DomainsCalls.snapshot)
+    events = twin.iterator(DomainsCalls.events)
+    follow = twin.iterator(DomainsCalls.follow)
+
+
 class BlockingErrors(twin.Twin):
     report = twin.call(ErrorsCalls.report)
     list = twin.call(ErrorsCalls.list)
@@ -76,6 +89,17 @@ class BlockingErrors(twin.Twin):
     snapshot = twin.call(ErrorsCalls.snapshot)
     events = twin.iterator(ErrorsCalls.events)
     follow = twin.iterator(ErrorsCalls.follow)
+
+
+class BlockingInstances(twin.Twin):
+    retire = twin.call(InstancesCalls.retire)
+    read_output = twin.call(InstancesCalls.read_output)
+    list = twin.call(InstancesCalls.list)
+    watch = twin.call(InstancesCalls.watch)
+    all = twin.iterator(InstancesCalls.all)
+    snapshot = twin.call(InstancesCalls.snapshot)
+    events = twin.iterator(InstancesCalls.events)
+    follow = twin.iterator(InstancesCalls.follow)
 
 
 class BlockingInvites(twin.Twin):
@@ -139,6 +163,8 @@ class BlockingLrps(twin.Twin):
     validate = twin.call(LrpsCalls.validate)
     convert = twin.call(LrpsCalls.convert)
     desire = twin.call(LrpsCalls.desire)
+    apply = twin.call(LrpsCalls.apply)
+    restart = twin.call(LrpsCalls.restart)
     update = twin.call(LrpsCalls.update)
     remove = twin.call(LrpsCalls.remove)
     get = twin.call(LrpsCalls.get)
@@ -193,6 +219,17 @@ class BlockingObjects(twin.Twin):
     snapshot = twin.call(ObjectsCalls.snapshot)
     events = twin.iterator(ObjectsCalls.events)
     follow = twin.iterator(ObjectsCalls.follow)
+
+
+class BlockingPlacements(twin.Twin):
+    report = twin.call(PlacementsCalls.report)
+    get = twin.call(PlacementsCalls.get)
+    list = twin.call(PlacementsCalls.list)
+    watch = twin.call(PlacementsCalls.watch)
+    all = twin.iterator(PlacementsCalls.all)
+    snapshot = twin.call(PlacementsCalls.snapshot)
+    events = twin.iterator(PlacementsCalls.events)
+    follow = twin.iterator(PlacementsCalls.follow)
 
 
 class BlockingPlans(twin.Twin):
@@ -317,7 +354,9 @@ class BlockingCluster:
         self.actors = BlockingActors(cluster.actors, loop)
         self.checkpoints = BlockingCheckpoints(cluster.checkpoints, loop)
         self.claims = BlockingClaims(cluster.claims, loop)
+        self.domains = BlockingDomains(cluster.domains, loop)
         self.errors = BlockingErrors(cluster.errors, loop)
+        self.instances = BlockingInstances(cluster.instances, loop)
         self.invites = BlockingInvites(cluster.invites, loop)
         self.jobs = BlockingJobs(cluster.jobs, loop)
         self.keys = BlockingKeys(cluster.keys, loop)
@@ -326,6 +365,7 @@ class BlockingCluster:
         self.namespaces = BlockingNamespaces(cluster.namespaces, loop)
         self.nodes = BlockingNodes(cluster.nodes, loop)
         self.objects = BlockingObjects(cluster.objects, loop)
+        self.placements = BlockingPlacements(cluster.placements, loop)
         self.plans = BlockingPlans(cluster.plans, loop)
         self.profiles = BlockingProfiles(cluster.profiles, loop)
         self.quotas = BlockingQuotas(cluster.quotas, loop)

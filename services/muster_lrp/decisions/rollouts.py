@@ -1,0 +1,42 @@
+"""Says whose turn it is in an update, and forgets what no instance needs any more."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from muster.kit.retention import SLICE
+from muster.kit.state import Draft
+from muster.proto.instances_pb2 import Version, VersionDocument
+from muster_lrp.decisions.state import Goal, Processes
+
+
+def roll(state: Processes, draft: Draft) -> None:
+    for guid in state.processes_to_roll.take(draft.now_ms, SLICE):
+        goal = state.goals.get(guid)
+        older = [id for id in state.versions_of[guid] if not (goal and id == goal.version)]
+        for id in older:
+            if ("version", id) not in state.having:
+                draft.remove(state.versions, Version(id=id))
+                draft.remove(state.documents, VersionDocument(id=id))
+        if goal and len(draft.changes) > SLICE:
+            state.processes_to_roll.add(guid)
+        elif goal:
+            for id in _next_in_turn(state, goal, [id for id in older if not state.version_by_id[id].withdrawn]):
+                instance = state.instances[id]
+                instance.superseded = True
+                draft.put(state.instances, instance)
+
+
+def _next_in_turn(state: Processes, goal: Goal, older: list[str]) -> list[str]:
+    def outdated(standing: str) -> Iterator[str]:
+        return (id for version in older for id in state.having[standing, version])
+
+    # An update stops for as long as any of its instances is unproven or failing.
+    if any((standing, goal.version) in state.having for standing in ("on trial", "crashing")):
+        return []
+    if any(outdated("superseded")) or any(outdated("on trial")):
+        return []
+    # Those that serve nobody go first, and all together.
+    for standing in "crashing", "unplaced":
+        if useless := list(islice(outdated(standing), SLICE)):
+            return useless
+    return list(islice(outdated("staying"), state.version_by_id[goal.version].muster.update_batch or 1))
