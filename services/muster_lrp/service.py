@@ -1,5 +1,6 @@
 from muster.errors import Conflict
 from muster.instances import placement_id
+from muster.kit import agents
 from muster.kit.call import Call
 from muster.kit.claiming import Claimant
 from muster.kit.retention import Retention
@@ -10,7 +11,7 @@ from muster_lrp.decisions import claims, convergence, desires, instances, report
 from muster_lrp.decisions.state import CLAIM_PREFIX, Processes
 
 # In this order, each on what the one before it left.
-CHORES = instances.expire_domains, convergence.converge, rollouts.roll
+CHORES = instances.expire_domains, rollouts.roll, convergence.converge
 
 
 def build(_retention: Retention) -> Service[Processes]:
@@ -65,7 +66,7 @@ async def _converge_promptly(runtime: Runtime[Processes]) -> None:
         for chore in CHORES:
             runtime.propose(chore)
         await runtime.saved()
-        if state.slots_to_tend:
+        if state.slots_to_tend or state.processes_to_roll:
             changed.set()
 
 
@@ -75,4 +76,6 @@ async def _read_output(runtime: Runtime[Processes], request: ReadOutputRequest, 
     if not instance.address:
         raise Conflict(f"instance {instance.id!r} has not started", fix="Wait for it, as `muster logs -f` does.")
     request.id = placement_id(instance)
-    raise NotImplementedError
+    found: OutputRange = await agents.ask(runtime.bus, instance.node_id, agents.endpoint("output.read"), request)
+    found.user = instance.user
+    return found

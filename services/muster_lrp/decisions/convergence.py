@@ -24,8 +24,8 @@ def converge(state: Processes, draft: Draft) -> None:
 
 
 def instance_id(process_guid: str, index: int, instance_guid: str) -> str:
-    # Five digits hold any index, and keep a list in order.
-    return f"{id_prefix(process_guid)}{index:05}/{instance_guid}"
+    # The zeros keep a list in order.
+    return f"{id_prefix(process_guid)}{index:06}/{instance_guid}"
 
 
 def stop(instance: Instance, reason: str) -> None:

@@ -34,9 +34,6 @@ from muster.proto.lrps_pb2 import (
 from muster_lrp.decisions import claims, versions
 from muster_lrp.decisions.state import Processes
 
-MOST_INSTANCES = 100_000
-
-
 class LrpView(View):
     def selector(self, request: Any, caller: Caller) -> Callable[[Lrp], bool]:
         domain, user, guids = request.domain, request.user, set(request.process_guids)
@@ -153,9 +150,6 @@ def _drafted(request: DesireLrpRequest | ApplyLrpRequest, draft: Draft) -> Lrp:
 
 def _put(state: Processes, lrp: Lrp, before: Lrp | None, draft: Draft) -> None:
     """Record a process with its version. Every change moves its modification tag."""
-    if (count := lrp.desired_lrp.instances) > MOST_INSTANCES:
-        message = f"instances is {count:,}, over the limit of {MOST_INSTANCES:,} for a process"
-        raise TooLarge(message, fix="Desire fewer.", fields=["instances"])
     if before and lrp.desired_lrp.modification_tag == before.desired_lrp.modification_tag:
         lrp.desired_lrp.CopyFrom(changes.updated(lrp.desired_lrp, DesiredLRPUpdate(), draft.new_id))
     version = versions.describe(state, lrp, draft)

@@ -1,4 +1,4 @@
-"""Says whose turn it is in an update, and forgets what no instance needs any more."""
+"""Works on whole processes: opens new slots, says whose turn it is in an update, and forgets unused versions."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -6,7 +6,10 @@ from itertools import islice
 from muster.kit.retention import SLICE
 from muster.kit.state import Draft
 from muster.proto.instances_pb2 import Version, VersionDocument
-from muster_lrp.decisions.state import Goal, Processes
+from muster_lrp.decisions.state import Goal, Processes, is_taken
+
+# A process gets no further instances while so many wait for a place, so what it desires costs nothing in itself.
+MOST_WAITING = 2000
 
 
 def roll(state: Processes, draft: Draft) -> None:
@@ -20,10 +23,26 @@ def roll(state: Processes, draft: Draft) -> None:
         if goal and len(draft.changes) > SLICE:
             state.processes_to_roll.add(guid)
         elif goal:
+            _grow(state, guid, goal)
             for id in _next_in_turn(state, goal, [id for id in older if not state.version_by_id[id].withdrawn]):
                 instance = state.instances[id]
                 instance.superseded = True
                 draft.put(state.instances, instance)
+
+
+def _grow(state: Processes, guid: str, goal: Goal) -> None:
+    filled = state.filled.get(guid, 0)
+    if filled and not is_taken(state, guid, filled - 1):
+        # The last that were opened are still to be made, and then we are called again.
+        return
+    while filled < goal.instances and is_taken(state, guid, filled):
+        filled += 1
+    room = min(SLICE, MOST_WAITING - len(state.having["waiting", guid]))
+    opened = range(filled, min(goal.instances, filled + max(0, room)))
+    state.slots_to_tend.add_all((guid, index) for index in opened)
+    state.filled[guid] = opened.stop
+    if opened:
+        state.processes_to_roll.add(guid)
 
 
 def _next_in_turn(state: Processes, goal: Goal, older: list[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """The service's tables, and which slots a change to each puts on the agenda."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from muster.kit.indexes import Groups, Timetable
@@ -62,6 +63,8 @@ class Processes(State):
         # The instances under each of the keys that `_keys` gives.
         self.having = Groups(self.instances, _keys)
 
+        # By guid: each index below this has had an instance, or is about to.
+        self.filled: dict[str, int] = {}
         self.slots_to_tend: Agenda[Slot] = Agenda()
         self.processes_to_roll: Agenda[str] = Agenda()
         self.lrps.observe(self._on_lrp)
@@ -76,12 +79,22 @@ class Processes(State):
         instances = map(self.instances.__getitem__, instance_ids)
         self.slots_to_tend.add_all((instance.process_guid, instance.index) for instance in instances)
 
+    def _tend_indexes(self, guid: str, indexes: range) -> None:
+        """Only those that have an instance, since a document may ask for billions."""
+        of_versions = [self.having["version", version] for version in self.versions_of[guid]]
+        if len(indexes) > sum(map(len, of_versions)):
+            self._tend(chain.from_iterable(of_versions))
+        else:
+            self.slots_to_tend.add_all((guid, index) for index in indexes if is_taken(self, guid, index))
+
     def _on_lrp(self, guid: str, _old: Lrp | None, new: Lrp | None) -> None:
         before = self.goals.pop(guid, None)
         if new:
             self.goals[guid] = Goal(new.desired_lrp.instances, new.version, new.user)
         fewer, more = sorted(goal.instances if goal else 0 for goal in (before, self.goals.get(guid)))
-        self.slots_to_tend.add_all((guid, index) for index in range(fewer, more))
+        self._tend_indexes(guid, range(fewer, more))
+        if (filled := self.filled.pop(guid, 0)) and new:
+            self.filled[guid] = min(filled, fewer)
         if before and new and before.version != new.version:
             for version in self.versions_of[guid]:
                 self._tend([*self.having["on trial", version], *self.having["superseded", version]])
@@ -123,6 +136,8 @@ def _keys(instance: Instance) -> list[tuple[str, str | int]]:
     keys: list[tuple[str, str | int]] = [(instance.process_guid + "/", instance.index), ("version", version)]
     if node_id := instance.node_id:
         keys.append(("node", node_id))
+    else:
+        keys.append(("waiting", instance.process_guid))
     if not instance.claim_id:
         keys.append(("unclaimed", ""))
     if instance.orphan:
@@ -142,6 +157,10 @@ def _keys(instance: Instance) -> list[tuple[str, str | int]]:
 
 def in_slot(state: Processes, guid: str, index: int) -> list[Instance]:
     return [state.instances[id] for id in state.having[guid + "/", index]]
+
+
+def is_taken(state: Processes, guid: str, index: int) -> bool:
+    return (guid + "/", index) in state.having
 
 
 def holder_of(claim_id: str) -> str:

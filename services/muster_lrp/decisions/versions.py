@@ -30,7 +30,7 @@ def describe(state: Processes, lrp: Lrp, draft: Draft) -> Version:
         user=lrp.user,
         digest=digest,
         muster=lrp.muster,
-        claim=None if obstacle else claim(lrp.process_guid, lrp.user, lrp.muster, _resources(lrp), _labels(lrp)),
+        claim=None if obstacle else claim(lrp.process_guid, lrp.user, lrp.muster, _resources(lrp), _labels(lrp.desired_lrp)),
         obstacle=obstacle,
     )
 
@@ -83,8 +83,8 @@ def _resources(lrp: Lrp) -> dict[str, float]:
     return {name: amount for name, amount in amounts.items() if amount}
 
 
-def _labels(lrp: Lrp) -> dict[str, str]:
-    tags = (tag.partition("=") for tag in lrp.desired_lrp.PlacementTags)
+def _labels(document: DesiredLRP) -> dict[str, str]:
+    tags = (tag.partition("=") for tag in document.PlacementTags)
     return {name: value if equals else "true" for name, equals, value in tags}
 
 
@@ -104,9 +104,8 @@ def _obstacle(document: DesiredLRP) -> str:
         "ports: each must be from 1 to 65535, and at most 256 are given out": (
             len(document.ports) > 256 or not all(0 < port < 2**16 for port in document.ports)
         ),
-        f"placement_tags: at most {_MOST_TAGS}, each a label's name or name=value, in {limits.ID_BYTES} bytes": (
-            len(tags) > _MOST_TAGS
-            or any(not tag.partition("=")[0] or len(tag.encode()) > limits.ID_BYTES for tag in tags)
+        f"placement_tags: at most {_MOST_TAGS}, each a label's name or name=value": (
+            len(tags) > _MOST_TAGS or not all(0 < len(name.encode()) <= limits.ID_BYTES for name in _labels(document))
         ),
     }
     return "; ".join(obstacle for obstacle, applies in obstacles.items() if applies)
@@ -115,12 +114,12 @@ def _obstacle(document: DesiredLRP) -> str:
 def _without_live_fields(document: DesiredLRP) -> DesiredLRP:
     document = deepcopy(document)
     for name in _LIVE_FIELDS:
-        document.ClearField(name)  # type: ignore[arg-type]
+        document.ClearField(name)
     return document
 
 
 def _digest(lrp: Lrp) -> str:
     essence = Lrp(desired_lrp=_without_live_fields(lrp.desired_lrp), muster=lrp.muster, restarts=lrp.restarts)
     for name in _LIVE_OPTIONS:
-        essence.muster.ClearField(name)  # type: ignore[arg-type]
+        essence.muster.ClearField(name)
     return sha256(essence.SerializeToString(deterministic=True)).hexdigest()

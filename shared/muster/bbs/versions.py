@@ -26,6 +26,13 @@ def downgraded(lrp: DesiredLRP, version: int) -> DesiredLRP:
     return older
 
 
+def first_downloads(lrp: DesiredLRP) -> list[DownloadAction]:
+    """Return what is fetched before the setup: the layers in their order, and then the cached dependencies."""
+    fields = "from", "to", "cache_key", "checksum_algorithm", "checksum_value"
+    cached = ({name: getattr(dependency, name) for name in fields} for dependency in lrp.cached_dependencies)
+    return [DownloadAction(**download) for download in (*map(_fetch, lrp.image_layers), *cached)]
+
+
 def _replace_image_layers(lrp: DesiredLRP) -> None:
     layers = lrp.image_layers[:]
     shared = [CachedDependency(name=it.name, **_fetch(it)) for it in layers if it.layer_type == ImageLayer.SHARED]

@@ -1,0 +1,129 @@
+"""The conductor's children: starting one, waiting for it, and ending it or all."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from muster.proto.keeping_pb2 import Launch
+from muster.proto.runs_pb2 import Outcome
+from muster_agent.instances.conductor.failures import Failed
+from muster_agent.keeping import processes, spawn
+from muster_agent.keeping.failures import NotStarted
+
+# Standard input, output and error.
+Streams = tuple[int, int, int]
+# What a child does once it is the launch's account, in its directory.
+Work = Callable[[Launch, spawn.Files], None]
+
+# Between SIGTERM and SIGKILL, for what a crash or a timeout leaves behind.
+_GRACE_S = 2
+_AGAIN_S = 0.005
+
+
+def execute(launch: Launch, files: spawn.Files) -> None:
+    spawn._execute(launch, files)
+
+
+class Children:
+    def __init__(self) -> None:
+        # The whole instance is being stopped, so each process has had its SIGTERM and has its own time.
+        self.are_stopping = False
+        self._loop = asyncio.get_running_loop()
+        self._codes: dict[int, asyncio.Future[int]] = {}
+        processes.adopt_orphans()
+        self._loop.add_signal_handler(signal.SIGCHLD, self._reap)
+
+    async def run(
+        self,
+        name: str,
+        launch: Launch,
+        streams: Streams,
+        work: Work = execute,
+        on_start: Callable[[int], None] | None = None,
+    ) -> None:
+        """Return when the child has succeeded. If this is cancelled, its process group is ended."""
+        complaints, complain = os.pipe()
+        with open(complaints, "rb", buffering=0) as pipe:
+            try:
+                pid = spawn._fork(partial(_become, launch, spawn.Files(streams, complain, complain), work), complain)
+            except OSError as error:
+                raise Failed(f"cannot make a process: {error.strerror}") from None
+            finally:
+                os.close(complain)
+            code = self._codes[pid] = self._loop.create_future()
+            try:
+                reader = asyncio.StreamReader()
+                transport, _ = await self._loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), pipe)
+                try:
+                    if complaint := await reader.read():
+                        raise Failed(Outcome.FromString(complaint).error.message)
+                finally:
+                    transport.close()
+                if on_start:
+                    on_start(pid)
+                if status := await asyncio.shield(code):
+                    raise Failed(f"{name} {ending(status)}")
+            except asyncio.CancelledError:
+                await self.end(partial(_signal_group, pid), lambda: not code.done())
+                raise
+
+    async def end(self, send: Callable[[signal.Signals], None], is_left: Callable[[], bool]) -> None:
+        if self.are_stopping or not is_left():
+            return
+        send(signal.SIGTERM)
+        kill_at = self._loop.time() + _GRACE_S
+        while is_left() and not self.are_stopping:
+            await asyncio.sleep(_AGAIN_S)
+            if self._loop.time() > kill_at:
+                send(signal.SIGKILL)
+
+    async def end_all(self) -> None:
+        await self.end(processes.signal_descendants, self.are_left)
+
+    def are_left(self) -> bool:
+        return self._reap()
+
+    def _reap(self) -> bool:
+        try:
+            while (child := os.waitpid(-1, os.WNOHANG))[0]:
+                if code := self._codes.pop(child[0], None):
+                    code.set_result(os.waitstatus_to_exitcode(child[1]))
+        except ChildProcessError:
+            return False
+        return True
+
+
+def ending(code: int) -> str:
+    if code >= 0:
+        return f"exited with {code}"
+    hint = ", as happens past memory_mb" if -code == signal.SIGKILL else ""
+    return f"was killed by signal {-code} ({signal.strsignal(-code)}){hint}"
+
+
+def _become(launch: Launch, files: spawn.Files, work: Work) -> None:
+    spawn._leave_the_keeper(files)
+    # When memory runs out, the kernel should take the instance and leave the conductor to start it again.
+    with suppress(OSError):
+        score = Path("/proc/self/oom_score_adj")
+        score.write_text(str(min(1000, int(score.read_text()) + 500)))
+    spawn._settle(launch, None)
+    try:
+        work(launch, files)
+    except NotStarted:
+        raise
+    except Exception as error:
+        words = str(error).encode(errors="backslashreplace").decode()
+        raise NotStarted("invalid", words, "") from None
+
+
+def _signal_group(pid: int, number: signal.Signals) -> None:
+    try:
+        os.killpg(pid, number)
+    except ProcessLookupError:
+        # It has yet to make its group.
+        with suppress(ProcessLookupError):
+            os.kill(pid, number)
