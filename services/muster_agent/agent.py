@@ -22,6 +22,7 @@ from muster_agent import machine, output
 from muster_agent.budget import Budget
 from muster_agent.commands import runner
 from muster_agent.host import Host, Settings
+from muster_agent.instances import part as instances
 from muster_agent.keeping.cgroups import Hierarchy
 from muster_agent.trees import Trees
 
@@ -31,6 +32,7 @@ log = logging.getLogger(__name__)
 PARTS: list[Callable[[Host], Awaitable[None]]] = [
     output.run,
     runner.run,
+    instances.run,
 ]
 
 # When all work is ended: how long the services get to hear of it. Otherwise they hear at the next start.

@@ -13,7 +13,7 @@ from muster.proto.instances_pb2 import Instance, PlacementReport, RetireInstance
 from muster.proto.lrps_pb2 import ApplyLrpRequest, LrpRequest
 from muster.proto.nodes_pb2 import Node
 from muster.proto.users_pb2 import User
-from muster_lrp.decisions import claims, desires, instances, reports
+from muster_lrp.decisions import claims, desires, instances, reports, rollouts
 from tests.lrp.samples import FULL, as_message, web
 from tests.lrp.stage import TTL_MS, Stage
 
@@ -131,7 +131,7 @@ def test_nothing_of_an_unmapped_user_is_placed_until_it_is_mapped(stage):
 
 
 def test_a_refused_instance_asks_again_after_30_s_or_when_a_node_comes(stage):
-    stage.wait(1)
+    stage.wait(1000)
     stage.apply(muster={"gpus": 8})
     assert refuse(stage, stage.all()[0]).placement_error.startswith("memory_mb, muster.gpus: no node has it")
     stage.wait(29_999)
@@ -144,7 +144,7 @@ def test_a_refused_instance_asks_again_after_30_s_or_when_a_node_comes(stage):
 
 
 def test_an_agent_that_cannot_honour_a_field_is_avoided(stage):
-    stage.wait(1)
+    stage.wait(1000)
     stage.apply()
     back = stage.report(stage.answer(*stage.asking(), "a"), "UNCLAIMED", placement_error="rootfs: no Docker")
     assert claims.request_for(stage.state, back.claim_id).avoid_node_ids == ["a"]
@@ -328,9 +328,18 @@ def test_a_dry_run_changes_nothing(stage):
     assert len(stage.changes) == before
 
 
+def test_instances_are_made_only_as_fast_as_they_are_placed(stage):
+    stage.apply(instances=2**31 - 1)
+    assert len(stage.state.instances) == rollouts.MOST_WAITING
+    stage.answer(stage.asking()[0], "a")
+    assert len(stage.state.instances) == rollouts.MOST_WAITING + 1
+    stage.apply(instances=1)
+    assert stage.story() == ["0 a CLAIMED"]
+
+
 def test_bad_desires_are_refused(stage):
-    with pytest.raises(TooLarge, match="100,000"):
-        stage.apply(instances=100_001)
+    with pytest.raises(TooLarge, match="domain"):
+        stage.apply(domain="d" * 257)
     with pytest.raises(Invalid, match=r"muster\.gpus is required"):
         stage.apply(muster={"gpu_models": ["a100"]})
 
@@ -340,6 +349,7 @@ def emptied(stage):
     """A new store, to which a node has reported an instance of the old one's."""
     stage.apply()
     (instance,) = stage.run("a")
+    instance.instance_guid = "id999"
     stray = {"process_guid": "web", "domain": "lab", "user": "admin"}
     new = Stage("a")
     new.report(instance, stray=stray | {"digest": stage.state.versions[instance.version].digest})

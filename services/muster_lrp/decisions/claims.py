@@ -46,8 +46,9 @@ def refuse(claim_id: str, error: Error, state: Processes, draft: Draft) -> None:
 
 
 def note_news(state: Processes, _old: object, _new: object, draft: Draft) -> None:
-    if draft.get(state.marks, NEWS) != (news := Mark(id=NEWS, value=draft.now_ms)):
-        draft.put(state.marks, news)
+    # Once in a draft. The value always moves, or a second piece of news in one millisecond would go unheard.
+    if draft.get(state.marks, NEWS) == (last := state.marks.get(NEWS)):
+        draft.put(state.marks, Mark(id=NEWS, value=max(draft.now_ms, last.value + 1 if last else 0)))
 
 
 def explain(state: Processes, instance: Instance, words: str) -> None:

@@ -34,6 +34,7 @@ from muster.proto.lrps_pb2 import (
 from muster_lrp.decisions import claims, versions
 from muster_lrp.decisions.state import Processes
 
+
 class LrpView(View):
     def selector(self, request: Any, caller: Caller) -> Callable[[Lrp], bool]:
         domain, user, guids = request.domain, request.user, set(request.process_guids)
@@ -104,11 +105,11 @@ def restart(state: Processes, request: LrpRequest, draft: Draft) -> LrpReply:
 
 def remove(state: Processes, request: LrpRequest, draft: Draft) -> LrpReply:
     lrp = _own(state, request.process_guid, draft)
-    draft.remove(state.lrps, lrp)
     for version in map(state.versions.require, state.versions_of[lrp.process_guid]):
         if version.user == lrp.user:
             version.withdrawn = True
             draft.put(state.versions, version)
+    draft.remove(state.lrps, lrp)
     return _reply(lrp)
 
 
@@ -154,6 +155,8 @@ def _put(state: Processes, lrp: Lrp, before: Lrp | None, draft: Draft) -> None:
         lrp.desired_lrp.CopyFrom(changes.updated(lrp.desired_lrp, DesiredLRPUpdate(), draft.new_id))
     version = versions.describe(state, lrp, draft)
     lrp.version = version.id
+    # First, so that the reply's revision is that of the process's event.
+    versions.save(state, version, lrp.desired_lrp, draft)
     detail = LrpEvent(before=before)
     try:
         draft.put(state.lrps, lrp, detail=detail)
@@ -161,7 +164,6 @@ def _put(state: Processes, lrp: Lrp, before: Lrp | None, draft: Draft) -> None:
         # A process too large to go twice into one event must still be changeable.
         redact(detail, ANYONE)
         draft.put(state.lrps, lrp, detail=detail)
-    versions.save(state, version, lrp.desired_lrp, draft)
 
 
 def _own(state: Processes, guid: str, draft: Draft, request: UpdateLrpRequest | ApplyLrpRequest | None = None) -> Lrp:

@@ -109,10 +109,9 @@ class Processes(State):
                 self._tend(self.having["version", id])
 
     def _on_instance(self, _id: str, old: Instance | None, new: Instance | None) -> None:
-        instance = new or old
-        assert instance
-        self.slots_to_tend.add((instance.process_guid, instance.index))
-        self.processes_to_roll.add(instance.process_guid)
+        if instance := new or old:
+            self.slots_to_tend.add((instance.process_guid, instance.index))
+            self.processes_to_roll.add(instance.process_guid)
 
     def _on_claim(self, id: str, _old: Claim | None, _new: Claim | None) -> None:
         if (holder := holder_of(id)) in self.instances:

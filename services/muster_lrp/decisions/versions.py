@@ -30,7 +30,9 @@ def describe(state: Processes, lrp: Lrp, draft: Draft) -> Version:
         user=lrp.user,
         digest=digest,
         muster=lrp.muster,
-        claim=None if obstacle else claim(lrp.process_guid, lrp.user, lrp.muster, _resources(lrp), _labels(lrp.desired_lrp)),
+        claim=None
+        if obstacle
+        else claim(lrp.process_guid, lrp.user, lrp.muster, _resources(lrp), _labels(lrp.desired_lrp)),
         obstacle=obstacle,
     )
 

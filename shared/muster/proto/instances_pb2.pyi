@@ -202,22 +202,20 @@ class Placement(_message.Message):
     def __init__(self, id: _Optional[str] = ..., instance_id: _Optional[str] = ..., node_id: _Optional[str] = ..., incarnation: _Optional[int] = ..., end_ms: _Optional[int] = ..., stop: _Optional[bool] = ...) -> None: ...
 
 class Assignment(_message.Message):
-    __slots__ = ("placement", "instance", "version", "desired_lrp", "unix_account", "node_id", "ports")
+    __slots__ = ("placement", "instance", "version", "desired_lrp", "unix_account", "node_id")
     PLACEMENT_FIELD_NUMBER: _ClassVar[int]
     INSTANCE_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     DESIRED_LRP_FIELD_NUMBER: _ClassVar[int]
     UNIX_ACCOUNT_FIELD_NUMBER: _ClassVar[int]
     NODE_ID_FIELD_NUMBER: _ClassVar[int]
-    PORTS_FIELD_NUMBER: _ClassVar[int]
     placement: Placement
     instance: Instance
     version: Version
     desired_lrp: _bbs_pb2.DesiredLRP
     unix_account: str
     node_id: str
-    ports: _containers.RepeatedCompositeFieldContainer[PortMapping]
-    def __init__(self, placement: _Optional[_Union[Placement, _Mapping]] = ..., instance: _Optional[_Union[Instance, _Mapping]] = ..., version: _Optional[_Union[Version, _Mapping]] = ..., desired_lrp: _Optional[_Union[_bbs_pb2.DesiredLRP, _Mapping]] = ..., unix_account: _Optional[str] = ..., node_id: _Optional[str] = ..., ports: _Optional[_Iterable[_Union[PortMapping, _Mapping]]] = ...) -> None: ...
+    def __init__(self, placement: _Optional[_Union[Placement, _Mapping]] = ..., instance: _Optional[_Union[Instance, _Mapping]] = ..., version: _Optional[_Union[Version, _Mapping]] = ..., desired_lrp: _Optional[_Union[_bbs_pb2.DesiredLRP, _Mapping]] = ..., unix_account: _Optional[str] = ..., node_id: _Optional[str] = ...) -> None: ...
 
 class AssignmentReply(_message.Message):
     __slots__ = ("assignment", "revision")

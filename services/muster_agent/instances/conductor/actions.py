@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
 
 from muster.bbs.actions import kind_of
 from muster.proto import bbs_pb2 as bbs
@@ -91,7 +90,7 @@ async def first_of(steps: Iterable[Awaitable[None]]) -> None:
 
 
 @asynccontextmanager
-async def _side_by_side(steps: Iterable[Awaitable[None]]) -> AsyncIterator[list[asyncio.Future[Any]]]:
+async def _side_by_side(steps: Iterable[Awaitable[None]]) -> AsyncIterator[list[asyncio.Task[None]]]:
     tasks = [asyncio.ensure_future(step) for step in steps]
     try:
         yield tasks

@@ -33,7 +33,9 @@ def unpack(file: IO[bytes], folder: Path, name: str) -> None:
         try:
             (_unzip if _is_zip(file) else _untar)(file, apart)
         except (tarfile.FilterError, Failed) as error:
-            raise Failed(f"{name} is refused, as it would unpack outside its folder or make a device: {error}") from None
+            raise Failed(
+                f"{name} is refused, as it would unpack outside its folder or make a device: {error}"
+            ) from None
         except (tarfile.TarError, zipfile.BadZipFile, EOFError) as error:
             raise Failed(f"{name} is a damaged archive: {error}") from None
         _move_into(apart, folder)

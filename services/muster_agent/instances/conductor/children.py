@@ -47,7 +47,7 @@ class Children:
     ) -> None:
         """Return when the child has succeeded. If this is cancelled, its process group is ended."""
         complaints, complain = os.pipe()
-        with open(complaints, "rb", buffering=0) as pipe:
+        with os.fdopen(complaints, "rb", buffering=0) as pipe:
             try:
                 pid = spawn._fork(partial(_become, launch, spawn.Files(streams, complain, complain), work), complain)
             except OSError as error:

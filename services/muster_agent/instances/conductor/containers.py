@@ -81,7 +81,9 @@ class ContainerStage(Stage):
         with self._spool("".join(f"{name}={value}\n" for name, value in variables.items()).encode()) as file:
             await self._starting.acquire()
             known = self._programs()
-            client = asyncio.ensure_future(self._children.run(run.path, self._client(*words), (file.fileno(), *streams[1:])))
+            client = asyncio.ensure_future(
+                self._children.run(run.path, self._client(*words), (file.fileno(), *streams[1:]))
+            )
             try:
                 try:
                     while not (client.done() or (pid := min(self._programs() - known, default=0))):
@@ -140,7 +142,9 @@ class ContainerStage(Stage):
         login = base64.b64encode(f"{self._lrp.image_username}:{self._lrp.image_password}".encode()).decode()
         with tempfile.TemporaryDirectory(dir=self._scratch.parent) as folder:
             config = Path(folder, "config.json")
-            config.write_text(json.dumps({"auths": {first if has_registry else "https://index.docker.io/v1/": {"auth": login}}}))
+            config.write_text(
+                json.dumps({"auths": {first if has_registry else "https://index.docker.io/v1/": {"auth": login}}})
+            )
             await self._engine("pull", "--quiet", "--", image, DOCKER_CONFIG=folder, REGISTRY_AUTH_FILE=str(config))
 
     def _programs(self) -> set[int]:

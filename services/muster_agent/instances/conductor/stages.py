@@ -84,7 +84,9 @@ class Stage:
     def _as_owner(self, directory: str = "") -> Launch:
         account, place = self._owner.account, str(self._scratch / directory)
         variables = {"HOME": account.home, "USER": account.name, "LOGNAME": account.name, "PATH": account.path}
-        return Launch(account=account, node_id=self._owner.node_id, directory=place, environment=variables | {"PWD": place})
+        return Launch(
+            account=account, node_id=self._owner.node_id, directory=place, environment=variables | {"PWD": place}
+        )
 
     def _variables(self, run: RunAction, ports: dict[int, int]) -> dict[str, str]:
         """`ports` has the number at which the instance is to listen, for each of the document's."""
@@ -104,7 +106,9 @@ class Stage:
             key = f"{download.checksum_algorithm}:{download.checksum_value}".lower()
         else:
             # Nothing tells whether it is still the same, so each version fetches its own.
-            key = download.cache_key and f"{self._assignment.version.id} {download.cache_key} {getattr(download, 'from')}"
+            key = (
+                download.cache_key and f"{self._assignment.version.id} {download.cache_key} {getattr(download, 'from')}"
+            )
         return Path(self._owner.work_folder), key
 
     async def _transfer(self, name: str, *arguments: Any, streams: Streams | None = None) -> None:

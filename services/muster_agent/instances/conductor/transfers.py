@@ -10,8 +10,9 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedIOBase
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, cast
 from urllib.parse import unquote, urlsplit
 
 import urllib3
@@ -132,14 +133,16 @@ def _checksum(file: IO[bytes], action: DownloadAction) -> str:
 
 def _digest(file: IO[bytes], algorithm: str) -> bytes:
     file.seek(0)
-    return hashlib.file_digest(file, algorithm).digest()  # type: ignore[arg-type]
+    return hashlib.file_digest(cast(BufferedIOBase, file), algorithm).digest()
 
 
 def _trim(cache: Path, newest: Path) -> None:
     """Remove what has long been unused, and the least recently used past the cache's size."""
     room = _CACHE_BYTES
     with suppress(FileNotFoundError):
-        for used_s, size, path in sorted(((it.stat().st_mtime, it.stat().st_size, it) for it in cache.iterdir()), reverse=True):
+        for used_s, size, path in sorted(
+            ((it.stat().st_mtime, it.stat().st_size, it) for it in cache.iterdir()), reverse=True
+        ):
             room -= size
             if path.stem != newest.name and (used_s < time.time() - _CACHE_S or (room < 0 and not path.suffix)):
                 path.unlink()

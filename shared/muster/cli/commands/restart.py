@@ -1,9 +1,8 @@
 from muster.cli import rollout
-from muster.cli.asking import Whole
 from muster.cli.output import cluster_session
 
 
-async def command(process: str, /, *, index: Whole | None = None, wait: rollout.Wait = None) -> None:
+async def command(process: str, /, *, index: int | None = None, wait: rollout.Wait = None) -> None:
     """Replace a long-running process's instances, each new one first, as an update would.
 
     Args:

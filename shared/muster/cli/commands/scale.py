@@ -1,9 +1,8 @@
 from muster.cli import rollout
-from muster.cli.asking import Whole
 from muster.cli.output import cluster_session
 
 
-async def command(process: str, instances: Whole, /, *, wait: rollout.Wait = None) -> None:
+async def command(process: str, instances: int, /, *, wait: rollout.Wait = None) -> None:
     """Change how many instances a long-running process has.
 
     Args:
