@@ -43,7 +43,7 @@ class Farm(Lab):
         (await self.add_user(name, "node")).write(layout.context("agent"))
         self.agents[name] = ["--data", layout.root, "--local", *options]
         async with self.connect() as cluster:
-            await cluster.users.update(name="admin", unix_account="nobody")
+            await cluster.users.update(id="admin", unix_account="nobody")
         self.start(name)
 
     def _launch(self, part, options, env):

@@ -40,6 +40,8 @@ class Stage(Desk):
 
     def converge(self):
         self.settle(*CHORES)
+        while self.state.slots_to_tend or self.state.processes_to_roll:
+            self.settle(*CHORES)
         for id in [id for id in self.state.claims.rows if not claims.is_wanted(self.state, id)]:
             self.ask(lambda state, draft, id=id: draft.remove(state.claims, Claim(id=id)))
 

@@ -87,7 +87,7 @@ async def test_it_answers_through_a_kill_a_scale_up_an_update_a_bad_update_and_a
             file.write_text(good.replace("server.py", "missing.py"))
             failed = await asyncio.to_thread(farm.run, "apply", file, "--wait")
             assert (failed.returncode, "The update has stopped there" in failed.stderr) == (1, True)
-            assert "missing.py" in (await asyncio.to_thread(farm.run, "logs", "web/0")).stderr
+            assert "missing.py" in (await asyncio.to_thread(farm.run, "logs", "web")).stderr
             file.write_text(good)
             await muster(farm, "apply", file, "--wait")
             assert [it.pid for it in await settled(cluster, "web")] == [it.pid for it in updated]

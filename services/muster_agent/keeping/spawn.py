@@ -30,10 +30,10 @@ class Files:
 
 
 def spawn(launch: Launch, folder: TreeFolder, files: Files) -> int:
-    return _fork(lambda: _become(launch, folder, files), files.complaints)
+    return fork(lambda: _become(launch, folder, files), files.complaints)
 
 
-def _fork(work: Callable[[], None], complaints: int) -> int:
+def fork(work: Callable[[], None], complaints: int) -> int:
     if pid := os.fork():
         return pid
     try:
@@ -49,22 +49,22 @@ def _fork(work: Callable[[], None], complaints: int) -> int:
 
 
 def _become(launch: Launch, folder: TreeFolder, files: Files) -> NoReturn:
-    _leave_the_keeper(files)
+    leave_the_keeper(files)
     if launch.HasField("terminal"):
         fcntl.ioctl(0, termios.TIOCSCTTY, 0)
     cgroups.join(launch.cgroups)
     archive = Path(launch.snapshot_file).open("rb") if launch.snapshot_file else None  # noqa: SIM115
     if not launch.HasField("container"):
-        _settle(launch, archive)
-        _execute(launch, files)
+        settle(launch, archive)
+        execute(launch, files)
     is_mounted = any(mount.source == launch.directory for mount in launch.container.mounts)
     # The engine's client needs our rights, so a child does what is the owner's to do.
-    if (archive or is_mounted) and os.waitpid(_fork(lambda: _settle(launch, archive), files.complaints), 0)[1]:
+    if (archive or is_mounted) and os.waitpid(fork(lambda: settle(launch, archive), files.complaints), 0)[1]:
         os._exit(1)
     containers.run(launch, folder.variables)
 
 
-def _leave_the_keeper(files: Files) -> None:
+def leave_the_keeper(files: Files) -> None:
     os.setsid()
     signal.set_wakeup_fd(-1)
     for number in signal.SIGCHLD, signal.SIGTERM, signal.SIGPIPE:
@@ -76,7 +76,7 @@ def _leave_the_keeper(files: Files) -> None:
         os.closerange(first, end)
 
 
-def _settle(launch: Launch, archive: BinaryIO | None) -> None:
+def settle(launch: Launch, archive: BinaryIO | None) -> None:
     """Become the owner, in their directory."""
     _switch_account(launch.account)
     if archive:
@@ -105,7 +105,7 @@ def _switch_account(account: Account) -> None:
         raise NotStarted("forbidden", message, "Ask an admin to check the agent's privileges.") from None
 
 
-def _execute(launch: Launch, files: Files) -> NoReturn:
+def execute(launch: Launch, files: Files) -> NoReturn:
     name, program = launch.argv[0], _find_program(launch)
     try:
         if len(launch.tasks) > 1:

@@ -27,7 +27,7 @@ async def print_logs(cluster: Cluster, name: str, *, follow: bool) -> bool:
         return False
     prefix = id_prefix(guid) + (f"{int(index):06}/" if slash else "")
     found = [it async for it in cluster.instances.all(prefix=prefix) if it.process_guid == guid]
-    if not (found or [it async for it in cluster.lrps.all(prefix=guid, process_guids=[guid])]):
+    if not (found or (await cluster.lrps.list(prefix=guid, process_guids=[guid])).lrps):
         return False
     if not follow:
         if not found:

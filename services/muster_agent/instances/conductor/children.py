@@ -24,10 +24,6 @@ _GRACE_S = 2
 _AGAIN_S = 0.005
 
 
-def execute(launch: Launch, files: spawn.Files) -> None:
-    spawn._execute(launch, files)
-
-
 class Children:
     def __init__(self) -> None:
         # The whole instance is being stopped, so each process has had its SIGTERM and has its own time.
@@ -42,14 +38,14 @@ class Children:
         name: str,
         launch: Launch,
         streams: Streams,
-        work: Work = execute,
+        work: Work = spawn.execute,
         on_start: Callable[[int], None] | None = None,
     ) -> None:
         """Return when the child has succeeded. If this is cancelled, its process group is ended."""
         complaints, complain = os.pipe()
         with os.fdopen(complaints, "rb", buffering=0) as pipe:
             try:
-                pid = spawn._fork(partial(_become, launch, spawn.Files(streams, complain, complain), work), complain)
+                pid = spawn.fork(partial(_become, launch, spawn.Files(streams, complain, complain), work), complain)
             except OSError as error:
                 raise Failed(f"cannot make a process: {error.strerror}") from None
             finally:
@@ -105,12 +101,12 @@ def ending(code: int) -> str:
 
 
 def _become(launch: Launch, files: spawn.Files, work: Work) -> None:
-    spawn._leave_the_keeper(files)
+    spawn.leave_the_keeper(files)
     # When memory runs out, the kernel should take the instance and leave the conductor to start it again.
     with suppress(OSError):
         score = Path("/proc/self/oom_score_adj")
         score.write_text(str(min(1000, int(score.read_text()) + 500)))
-    spawn._settle(launch, None)
+    spawn.settle(launch, None)
     try:
         work(launch, files)
     except NotStarted:

@@ -12,10 +12,10 @@ from typing import Any
 from muster.proto.bbs_pb2 import DownloadAction, ResourceLimits, RunAction, UploadAction
 from muster.proto.instances_pb2 import Assignment
 from muster.proto.keeping_pb2 import Launch
-from muster_agent.instances.conductor.children import Children, Streams, execute
+from muster_agent.instances.conductor.children import Children, Streams
 from muster_agent.instances.conductor.failures import Failed
 from muster_agent.instances.conductor.ports import Ports
-from muster_agent.keeping.spawn import Files
+from muster_agent.keeping.spawn import Files, execute
 from muster_agent.keeping.traces import STOP_VARIABLE
 
 # What the keeper told the conductor, and the instance is to hear.
