@@ -86,6 +86,9 @@ async def watch_delays_ms(side):
 
 
 async def compare(sides):
+    # A new store's log file is still growing, which makes each fsync dearer.
+    for side in sides.values():
+        await rate(side.put, fresh_ids(1000), 1)
     delays = {name: [] for name in sides}
     for _ in range(ROUNDS):
         for name, side in sides.items():

@@ -1,3 +1,4 @@
+import asyncio
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,16 @@ class Disk:
 
     async def is_held(self):
         await eventually((self._folder / "held").exists)
+
+    async def prove_slow(self, write):
+        """Hold up one commit, so that the service leaves the next to SQLite's thread and goes on taking requests."""
+        self.hold()
+        writing = asyncio.create_task(write)
+        await self.is_held()
+        await asyncio.sleep(0.02)
+        self.mend()
+        await writing
+        (self._folder / "held").unlink()
 
     def fail(self):
         (self._folder / "fail").touch()

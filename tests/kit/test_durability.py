@@ -86,10 +86,13 @@ async def test_a_request_id_belongs_to_its_caller_and_subject_and_a_refusal_does
         assert (await admin.call("jobs.finish", {"id": "mine"}, with_id("1")))["job"]["state"] == "FINISHED"
 
 
-async def test_no_reply_read_repeat_refusal_or_event_comes_before_the_fsync(lab, disk):
+@pytest.mark.parametrize("was_slow", [False, True], ids=["on a quick disk", "on a slow disk"])
+async def test_no_reply_read_repeat_refusal_or_event_comes_before_the_fsync(lab, disk, was_slow):
     lab.start("nodes", env=disk.env)
     async with lab.raw() as raw:
-        published = await raw.subscribe("muster.v1.events.nodes.>")
+        earlier = raw.call("nodes.register", {"id": "earlier"})
+        await (disk.prove_slow(earlier) if was_slow else earlier)
+        published = await raw.subscribe("muster.v1.events.nodes.n")
         now = (await raw.call("nodes.watch"))["revision"]
         disk.hold()
         write = asyncio.create_task(raw.call("nodes.register", {"id": "n"}, with_id("1")))
@@ -111,12 +114,13 @@ async def test_no_reply_read_repeat_refusal_or_event_comes_before_the_fsync(lab,
 async def test_what_was_decided_during_a_commit_shares_the_next(lab, disk):
     lab.start("nodes", env=disk.env)
     async with lab.raw() as raw:
+        await disk.prove_slow(raw.call("nodes.register", {"id": "earlier"}))
         before = (await raw.call("nodes.list"))["revision"]
         disk.hold()
         writes = [asyncio.create_task(raw.call("nodes.register", {"id": "first"}))]
         await disk.is_held()
         writes += (asyncio.create_task(raw.call("nodes.register", {"id": f"n{number}"})) for number in range(300))
-        await eventually(lambda: has_taken(raw, "nodes", "register", 301))
+        await eventually(lambda: has_taken(raw, "nodes", "register", 302))
         disk.mend()
         assert all("node" in reply for reply in await asyncio.gather(*writes))
     with closing(sqlite3.connect(f"file:{lab.layout.folder('nodes')}/nodes.db?mode=ro", uri=True)) as store:
@@ -132,11 +136,12 @@ async def has_taken(raw, service, verb, requests):
 async def test_a_caller_gets_busy_past_its_limit_and_others_do_not(lab, disk):
     lab.start("nodes", "jobs", env=disk.env)
     async with lab.raw() as admin, lab.raw(await lab.add_user("ada")) as ada:
+        await disk.prove_slow(ada.call("jobs.add"))
         disk.hold()
         flood = [asyncio.create_task(ada.call("jobs.add", {"payload": "A" * 600_000}, timeout=60)) for _ in range(60)]
-        await eventually(lambda: has_taken(admin, "jobs", "add", 60))
-        polite = asyncio.create_task(admin.call("jobs.add", timeout=60))
         await eventually(lambda: has_taken(admin, "jobs", "add", 61))
+        polite = asyncio.create_task(admin.call("jobs.add", timeout=60))
+        await eventually(lambda: has_taken(admin, "jobs", "add", 62))
         disk.mend()
         codes = [reply.get("error", {}).get("code") for reply in await asyncio.gather(*flood)]
         assert "job" in await polite

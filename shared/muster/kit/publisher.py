@@ -1,7 +1,7 @@
 """Publishes saved events for plain subscribers: as JSON, redacted, and with no promise of delivery."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -21,15 +21,12 @@ _WORTH_ASKING = 32
 # While nobody is, asking once for several commits will do.
 _UNHEARD_PAUSE_S = 0.02
 _EVENTS_AT_A_TIME = 1000
+_GATHER_S = 0.002
 
 
 class Publisher:
-    """Publishes one collection's events."""
-
-    def __init__(self, bus: Bus, collection: schema.Collection, view: View) -> None:
-        self._bus = bus
-        self._collection = collection
-        self._write = _event_writer(collection, view)
+    def __init__(self, bus: Bus, collections: Iterable[schema.Collection], view: Callable[[str], View]) -> None:
+        self._outlets = {found.name: _Outlet(bus, found, view(found.name)) for found in collections}
         self._rows: list[LogRow] = []
         self._noted = asyncio.Event()
 
@@ -39,28 +36,43 @@ class Publisher:
         self._noted.set()
 
     async def run(self) -> None:
-        name = self._collection.name
         while True:
             await self._noted.wait()
+            # Encoding now would take a core from those who are passing the replies on.
+            await asyncio.sleep(_GATHER_S)
             self._noted.clear()
             rows, self._rows = self._rows, []
-            changes = [at for row in rows for at in enumerate(row.changes, row.start + 1) if at[1][0] == name]
-            if self._collection.bulk and len(changes) >= _WORTH_ASKING:
-                # The first event is the question. Whoever subscribed before these were saved receives it.
-                if not await self._is_heard(changes[0]):
-                    await asyncio.sleep(_UNHEARD_PAUSE_S)
-                    continue
-                del changes[0]
-            for start in range(0, len(changes), _EVENTS_AT_A_TIME):
-                self._publish([self._write(*change) for change in changes[start : start + _EVENTS_AT_A_TIME]])
-                await asyncio.sleep(0)
+            tables = {change[0] for row in rows for change in row.changes}
+            for name in tables & self._outlets.keys():
+                changes = [at for row in rows for at in enumerate(row.changes, row.start + 1) if at[1][0] == name]
+                await self._outlets[name].publish(changes)
+
+
+class _Outlet:
+    """Publishes one collection's events."""
+
+    def __init__(self, bus: Bus, collection: schema.Collection, view: View) -> None:
+        self._bus = bus
+        self._collection = collection
+        self._write = _event_writer(collection, view)
+
+    async def publish(self, changes: list[tuple[int, Change]]) -> None:
+        if self._collection.bulk and len(changes) >= _WORTH_ASKING:
+            # The first event is the question. Whoever subscribed before these were saved receives it.
+            if not await self._is_heard(changes[0]):
+                await asyncio.sleep(_UNHEARD_PAUSE_S)
+                return
+            del changes[0]
+        for start in range(0, len(changes), _EVENTS_AT_A_TIME):
+            self._send([self._write(*change) for change in changes[start : start + _EVENTS_AT_A_TIME]])
+            await asyncio.sleep(0)
 
     async def _is_heard(self, change: tuple[int, Change]) -> bool:
         with suppress(MusterError):
             return await self._bus.is_heard(self._subject("batch"), orjson.dumps({"events": [self._write(*change)]}))
         return False
 
-    def _publish(self, events: list[Any]) -> None:
+    def _send(self, events: list[Any]) -> None:
         if self._collection.bulk:
             for body in json_out.encode_batches("events", events):
                 self._bus.send(self._subject("batch"), body)

@@ -57,14 +57,14 @@ async def running(service: Service[S], folder: Path, retention: Retention) -> As
             runtime = Runtime(service, folder, cluster, ledger, archive, receipts)
             collections = [found for found in schema.collections().values() if found.service == service.name]
             watched = (found for found in collections if "watch" in found.endpoints)
-            publishers = [Publisher(cluster.bus, found, service.view(found.name)) for found in watched]
-            ledger.listeners += archive.note, feed.note, *(publisher.note for publisher in publishers)
+            publisher = Publisher(cluster.bus, watched, service.view)
+            ledger.listeners += archive.note, feed.note, publisher.note
             ledger.flush = cluster.bus.send_now
             if service.on_start:
                 runtime.propose(service.on_start)
             routes = [_route(service, feed, endpoint) for found in collections for endpoint in found.endpoints.values()]
             dispatcher = Dispatcher(runtime, routes)
-            async with in_background(*_duties(service, runtime), *(publisher.run for publisher in publishers)):
+            async with in_background(*_duties(service, runtime), publisher.run):
                 await dispatcher.start()
                 await Discovery(cluster.bus, service.name, {r.endpoint.subject: r.stats for r in routes}).start()
                 cluster.bus.send(schema.STARTED.encode(), service.name.encode())

@@ -5,6 +5,7 @@ statement, so no transaction is shared between coroutines, and no cursor holds t
 """
 
 import sqlite3
+import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from importlib.resources import files
@@ -21,6 +22,7 @@ from muster.proto.store_pb2 import Changes
 
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"Mstr")
+_QUICK_S = 0.005
 _LOAD_ROWS = 20_000
 _LOG_READ_BYTES = limits.MIB
 
@@ -60,9 +62,13 @@ def _unpack_changes(blob: bytes) -> list[Change]:
 
 
 class Store:
-    def __init__(self, writer: aiosqlite.Connection, reader: aiosqlite.Connection) -> None:
+    def __init__(self, direct: sqlite3.Connection, writer: aiosqlite.Connection, reader: aiosqlite.Connection) -> None:
+        # The writer's own connection, for use while its thread has nothing to do.
+        self._direct = direct
         self._writer = writer
         self._reader = reader
+        self._writes_under_way = 0
+        self._is_disk_quick = False
 
     @classmethod
     @asynccontextmanager
@@ -71,20 +77,30 @@ class Store:
             stack.enter_context(exclusive(path.with_suffix(".lock"), f"the store {path}"))
             path.touch(0o600)
             try:
-                writer = await stack.enter_async_context(aiosqlite.connect(path, isolation_level=None, timeout=1))
+                direct = sqlite3.connect(path, isolation_level=None, timeout=1, check_same_thread=False)
+                writer = await stack.enter_async_context(aiosqlite.Connection(lambda: direct, iter_chunk_size=64))
                 await _prepare(writer, path)
                 read_only = f"{path.resolve().as_uri()}?mode=ro"
                 reader = await stack.enter_async_context(aiosqlite.connect(read_only, uri=True))
-                yield cls(writer, reader)
+                yield cls(direct, writer, reader)
             except sqlite3.Error as error:
                 raise Internal(
                     f"the store {path} failed: {error}",
                     fix="Check the disk, and that no other program has it open. Nothing unsaved was acknowledged.",
                 ) from None
 
-    async def append(self, commit: Commit) -> None:
-        """Return once the commit is on disk. After an error nothing is known, and the service must exit."""
-        await self._write("INSERT INTO commits VALUES (?, ?, ?, ?, ?)", *commit)
+    async def append(self, commit: Commit, *, is_lone: bool = False) -> None:
+        """Return once the commit is on disk. After an error nothing is known, and the service must exit.
+
+        On a quick disk the trip to SQLite's thread and back takes as long as the fsync. A lone commit has no other
+        work to overlap with, so it is spared the trip.
+        """
+        sql, began = "INSERT INTO commits VALUES (?, ?, ?, ?, ?)", time.monotonic()
+        if is_lone and self._is_disk_quick and not self._writes_under_way:
+            self._direct.execute(sql, commit)
+        else:
+            await self._write(sql, *commit)
+        self._is_disk_quick = time.monotonic() - began < _QUICK_S
 
     async def log_after(self, revision: int) -> list[LogRow]:
         """Return the next few rows with changes after a revision."""
@@ -142,7 +158,10 @@ class Store:
         )
 
     async def _write(self, sql: str, *parameters: object) -> None:
+        self._writes_under_way += 1
         await self._writer.execute_fetchall(sql, parameters)
+        # Not after a cancellation, which leaves the statement running.
+        self._writes_under_way -= 1
 
     async def _read(self, sql: str, *parameters: object) -> list[Any]:
         return list(await self._reader.execute_fetchall(sql, parameters))
