@@ -22,7 +22,7 @@ class Farm(Lab):
 
     @classmethod
     @contextmanager
-    def open(cls, root, *agent_options, parts=SERVICES):
+    def open(cls, root, *agent_options, parts=SERVICES, quiet=False):
         farm = cls(root)
         farm.agents = {}
         try:
@@ -34,7 +34,7 @@ class Farm(Lab):
             agents = ["agent", *farm.agents]
             farm.start(*(name for name in agents if name not in farm.processes))
             farm.kill(*agents, how=signal.SIGUSR1)
-            farm.close()
+            farm.kill(*farm.processes) if quiet else farm.close()
 
     async def add_node(self, name, *options):
         """The admin's work runs there as whoever runs the tests."""
