@@ -9,7 +9,8 @@ import uvloop
 
 from bench.report import Row
 from bench.timing import scratch
-from tests.lrp.farm import EXAMPLE, Farm, process, removed, run as shell, settled
+from tests.lrp.farm import EXAMPLE, Farm, process, removed, settled
+from tests.lrp.farm import run as shell
 
 KILLS = 20
 

@@ -435,6 +435,11 @@ def test_whatever_happens_it_converges_once_things_are_calm(seed):
         chance.choice(happenings)()
         placed = [it.index for it in stage.all() if it.node_id]
         assert "at_most_one" not in options or len(placed) == len(set(placed))
+        # Nothing was left off the agenda.
+        changes = len(stage.changes)
+        stage.state.slots_to_tend.add_all(("web", index) for index in range(4))
+        stage.converge()
+        assert len(stage.changes) == changes
         assert all(placement_id(it) in stage.state.placements for it in stage.all() if it.node_id)
     current = stage.apply(instances=3, env=version(0), muster=options).version
     for id in nodes:

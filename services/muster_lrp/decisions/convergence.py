@@ -229,6 +229,8 @@ class _Tending:
                 _tell_agent(state, instance, draft)
             draft.remove(state.instances, instance)
         elif instance.SerializeToString() != row:
+            if len(self._instances) == 1 and not instance.stopping:
+                state.just_tended.add(instance.id)
             has_begun_to_stop = instance.stopping and not state.instances[instance.id].stopping
             save(state, instance, draft, "stopping" if has_begun_to_stop else "")
 

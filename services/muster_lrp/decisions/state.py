@@ -67,6 +67,8 @@ class Processes(State):
         self.filled: dict[str, int] = {}
         self.slots_to_tend: Agenda[Slot] = Agenda()
         self.processes_to_roll: Agenda[str] = Agenda()
+        # Instances whose next change is convergence's own, and leaves it nothing more to do.
+        self.just_tended: set[str] = set()
         self.lrps.observe(self._on_lrp)
         self.versions.observe(self._on_version)
         self.instances.observe(self._on_instance)
@@ -108,10 +110,14 @@ class Processes(State):
             if new.withdrawn:
                 self._tend(self.having["version", id])
 
-    def _on_instance(self, _id: str, old: Instance | None, new: Instance | None) -> None:
+    def _on_instance(self, id: str, old: Instance | None, new: Instance | None) -> None:
         if instance := new or old:
-            self.slots_to_tend.add((instance.process_guid, instance.index))
-            self.processes_to_roll.add(instance.process_guid)
+            guid = instance.process_guid
+            self.processes_to_roll.add(guid)
+            if id in self.just_tended:
+                self.just_tended.remove(id)
+            else:
+                self.slots_to_tend.add((guid, instance.index))
 
     def _on_claim(self, id: str, _old: Claim | None, _new: Claim | None) -> None:
         if (holder := holder_of(id)) in self.instances:

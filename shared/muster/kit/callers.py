@@ -11,12 +11,13 @@ NODE, SERVICE, INVITE = "node", "service", "invite"
 _PROGRAMS = NODE, SERVICE, INVITE
 USER_NAME = re.compile(r"[a-z][a-z0-9_-]{0,62}")
 
-_UNSAFE = re.compile(r"[^A-Za-z0-9_-]+")
+# By byte.
+_ESCAPES = [chr(byte) if re.match(r"[A-Za-z0-9_-]", chr(byte)) else f"%{byte:02X}" for byte in range(256)]
 
 
 def subject_token(text: str) -> str:
     """Return any text as one NATS subject token, with each byte outside `A-Za-z0-9_-` written `%XX`."""
-    return _UNSAFE.sub(lambda run: "".join(f"%{byte:02X}" for byte in run[0].encode()), text)
+    return text.encode().decode("latin-1").translate(_ESCAPES)
 
 
 @dataclass(slots=True)
