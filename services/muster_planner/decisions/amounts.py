@@ -17,6 +17,7 @@ CLOSED = ""
 # Wide enough for the greatest amount times the greatest count, many times over.
 _RESOURCE_BITS = 79
 _DEVICE_BITS = 14
+AMOUNT_MASK = (1 << _RESOURCE_BITS) - 1
 
 # By name, without zeros.
 Amounts = tuple[tuple[str, int], ...]

@@ -2,41 +2,43 @@
 
 The booking is put where only what might move is in its way, and as little of that as can be. Each time that is then
 overbooked is relieved by placing others again, inside their own windows. One that finds no other place becomes an
-anchor, and the booking is put somewhere that avoids it.
+anchor, and the booking is put somewhere that avoids it. For a wide booking, which has few places to choose from,
+those that it pushes may push others in turn.
 """
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from muster_planner.decisions import search
+from muster.proto.reservations_pb2 import ALL, ANY
+from muster_planner.decisions import records, search
 from muster_planner.decisions.amounts import Lane, Shape
 from muster_planner.decisions.holds import Booking, Hold
 from muster_planner.decisions.needs import Fit
 from muster_planner.decisions.sites import Site
 from muster_planner.decisions.sketch import Layer
-from muster_planner.decisions.timeline import Timeline
+from muster_planner.decisions.timeline import Timeline, round_up
 from muster_planner.decisions.waves import Room, Waves
 
 if TYPE_CHECKING:
     from muster_planner.decisions.placer import Placer
 
 # How far a site may be overbooked before anything has moved, in percent, from the first try to the last.
-TOLERANCES = (6, 25, 100)
+TOLERANCES = (10, 100)
 
 
 class Anchors(Layer):
     """What a booking cannot push aside: itself, and the parts of others that cannot move."""
 
-    def __init__(self, placer: "Placer", booking: Booking) -> None:
+    def __init__(self, placer: "Placer", placing: set[Booking]) -> None:
         super().__init__(placer.log)
         self._placer = placer
-        self._booking = booking
-        self.stuck: set[Booking] = set()
+        self._placing = placing
 
     def base(self, site: Site) -> Timeline:
         return site.fixed
 
     def extent(self, hold: Hold) -> tuple[int, int]:
-        return (hold.start, hold.end) if hold.booking is self._booking else hold.fixed_part()
+        return (hold.start, hold.end) if hold.booking in self._placing else hold.fixed_part()
 
     def anchor(self, hold: Hold) -> None:
         start, end = hold.fixed_part()
@@ -50,51 +52,45 @@ class CrowdingWaves(Waves):
     anchors: Anchors
 
     def first_fit(self, site: Site, fit: Fit, count: int, start: int, latest: int) -> int | None:
-        sketch, duration, found = self.sketch, self.duration, super().first_fit
-        line = self.anchors.line(site, start, latest + duration, sketch)
-        while (
-            clear := line.first_fit(fit, count, site.shape.ceiling, start, latest, duration, self.step, sketch)
-        ) is not None:
-            if (tolerable := found(site, fit.counted, count, clear, latest)) is None or tolerable == clear:
+        ceiling = site.shape.ceiling
+        while (clear := self.scan(self.anchors, site, fit, count, ceiling, start, latest)) is not None:
+            if (tolerable := super().first_fit(site, fit.counted, count, clear, latest)) is None or tolerable == clear:
                 return tolerable
             start = tolerable
         return None
 
     def room(self, site: Site, fit: Fit, most: int, start: int) -> Room:
-        end, ceiling = start + self.duration, site.shape.ceiling
-        line = self.anchors.line(site, start, end, self.sketch)
-        most, free = line.room(fit, most, ceiling, start, end, self.sketch)
+        first = self.real(start)
+        end = first + self.duration
+        line = self.anchors.line(site, first, end, self.sketch)
+        most, free = line.room(fit, most, site.shape.ceiling, first, end, self.sketch)
         if not most:
             return Room(site, fit, 0, 0)
         taken = 0
         if fit.gpus:
-            for _, _, load in self.sketch.held.line(site, start, end, self.sketch).pieces(start, end):
+            for _, _, load in self.sketch.held.line(site, first, end, self.sketch).pieces(first, end):
                 taken |= load
         return Room(site, fit, super().room(site, fit.counted, most, start).containers, free, taken)
 
 
 class Crowd:
-    def __init__(self, placer: "Placer", booking: Booking) -> None:
+    def __init__(self, placer: "Placer", booking: Booking, pusher: Booking | None = None) -> None:
+        """`pusher` is the newcomer for which this booking has itself been lifted."""
         self._placer = placer
         self._booking = booking
-        self._anchors = Anchors(placer, booking)
+        self._plan = placer.state.scopes[booking.plan].plan
+        self._thaw = placer.now + self._plan.freeze_ms
+        self._placing = {booking, pusher or booking}
+        self._anchors = Anchors(placer, self._placing)
         self._anchored: set[Hold] = set()
+        self._stuck: set[Booking] = set()
+        self._pushes_on = False
 
-    def place(self, start: int, end: int) -> list[Hold] | None:
-        """Put the booking into the sketch between two times, with the moves that it takes."""
-        placer, mark = self._placer, self._placer.mark()
-        stages = placer.stages(self._booking, CrowdingWaves)
-        for waves in stages:
-            assert isinstance(waves, CrowdingWaves)
-            waves.anchors = self._anchors
-        for tolerance in TOLERANCES:
-            for waves in stages:
-                waves.margin = tolerance
-            while holds := search.place(stages, start, end):
-                if self.relieve(holds):
-                    return holds
-                placer.undo(mark)
-        return None
+    def admit(self, start: int) -> list[Hold] | None:
+        """Put the booking into the sketch from a time on, with the moves that it takes."""
+        stages = self._placer.stages(self._booking, CrowdingWaves)
+        self._pushes_on = any(waves.is_wide for waves in stages)
+        return self._press(stages, lambda: search.place(stages, start, self._booking.deadline))
 
     def relieve(self, holds: list[Hold]) -> bool:
         """Move others until nothing is overbooked during these holds. On failure the caller undoes the moves."""
@@ -106,31 +102,75 @@ class Crowd:
                     return False
         return True
 
+    def _press(self, stages: list[CrowdingWaves], place: Callable[[], list[Hold] | None]) -> list[Hold] | None:
+        placer, mark = self._placer, self._placer.mark()
+        # A search by price finds the least overload unaided.
+        for tolerance in TOLERANCES[-1:] if all(waves.seeks_calm for waves in stages) else TOLERANCES:
+            for waves in stages:
+                waves.anchors, waves.margin = self._anchors, tolerance
+            while holds := place():
+                if self.relieve(holds):
+                    return holds
+                placer.undo(mark)
+        return None
+
     def _relieve_at(self, site: Site, time: int) -> bool:
         placer, shape, anchors = self._placer, site.shape, self._anchors
         load = placer.load_at(site, time)
         others = [
             hold
             for hold in placer.during(site, time, time + 1)
-            if hold.booking is not self._booking and hold not in self._anchored and hold.could_leave(time)
+            if hold.booking not in self._placing and hold not in self._anchored and hold.could_leave(time)
         ]
         excess = shape.excess(load)
         others.sort(key=lambda hold: _rank(hold, shape, excess))
         for hold in others:
-            booking = hold.booking
             if placer.changes.get(hold, 0) < 0 or not any(shape.amount(hold.load, lane) for lane in excess):
                 continue
-            if booking not in anchors.stuck and placer.move(booking):
+            if self._move(hold):
                 if shape.holds(load := placer.load_at(site, time)):
                     return True
                 excess = shape.excess(load)
                 continue
-            anchors.stuck.add(booking)
             self._anchored.add(hold)
             anchors.anchor(hold)
             if not shape.holds(anchors.line(site, time, time + 1, placer).at(time)):
                 return False
         placer.spend(20)
+        return False
+
+    def _move(self, hold: Hold) -> bool:
+        """Place a hold's gangs again, if they may still be moved and there is another place."""
+        placer, booking = self._placer, hold.booking
+        if booking.lost or booking.id in placer.fixed_ids or booking in self._stuck:
+            return False
+        holds = placer.holds_of(booking)
+        if min([hold.start for hold in holds]) <= self._thaw:
+            return False
+        mark, start = placer.mark(), max(booking.arrival, round_up(self._thaw, self._plan.step_ms))
+        is_free = booking.interpreter == ALL
+        if is_free:
+            # Its waves do not depend on each other, so only this one need go.
+            holds = [other for other in holds if other.stage == hold.stage and other.start == hold.start]
+        # Work that waits for a booking was told what it holds, so that one keeps its alternative.
+        keeps_stage = is_free or (booking.interpreter == ANY and booking.id in placer.state.queues.in_bookings)
+        only, gangs = hold.stage if keeps_stage else None, sum([other.count for other in holds]) // hold.need.gang
+
+        def place(stages: Sequence[Waves]) -> list[Hold] | None:
+            if keeps_stage:
+                return search.place_stage(stages[0], start, booking.deadline, gangs)
+            return search.place(stages, start, booking.deadline)
+
+        placer.lift(holds)
+        moved = place(placer.stages(booking, Waves, only))
+        if not moved and self._pushes_on:
+            stages = placer.stages(booking, CrowdingWaves, only)
+            moved = Crowd(placer, booking, self._booking)._press(stages, lambda: place(stages))
+        if moved and records.can_be_saved(placer.holds_of(booking)):
+            return True
+        placer.undo(mark)
+        if not is_free:
+            self._stuck.add(booking)
         return False
 
 

@@ -92,10 +92,10 @@ class Hold:
         booking = self.booking
         if booking.kind is not Kind.FLEXIBLE:
             return self.start, self.end
-        if self.site.node_id:
+        if self.site.node_id or (booking.interpreter == ANY and len(booking.needs) > 1):
             return self.end, self.end
         start, end = booking.deadline - (self.end - self.start), booking.arrival + (self.end - self.start)
-        if booking.interpreter not in (ALL, ANY):
+        if booking.interpreter != ALL:
             start -= sum([need.duration for need in booking.needs[self.stage + 1 :]])
             end += sum([need.duration for need in booking.needs[: self.stage]])
         start, end = max(start, self.start), min(end, self.end)

@@ -28,9 +28,12 @@ class Need:
     # It takes or leaves the CPUs that go with GPUs.
     shares: bool = False
     gpus: int = field(init=False)
+    # A measure of its size: its first resource, times its containers and its duration.
+    work: int = field(init=False)
 
     def __post_init__(self) -> None:
         self.gpus = self.amount(GPU) // UNIT
+        self.work = self.amounts[0][1] * self.gang * self.gangs * self.duration if self.amounts else 0
 
     def amount(self, resource: str) -> int:
         return dict(self.amounts).get(resource, 0)
@@ -86,7 +89,7 @@ _shared_need = lru_cache(maxsize=1024)(_read_need)
 class Fit:
     """One container of a need, on sites of one shape."""
 
-    __slots__ = "counted", "devices", "gpus", "guards", "load", "most", "shape", "sizes", "usable"
+    __slots__ = "counted", "devices", "gpus", "guards", "load", "most", "scarcest", "shape", "sizes", "usable"
 
     def __init__(self, need: Need, shape: Shape) -> None:
         self.shape = shape
@@ -95,6 +98,9 @@ class Fit:
         self.most = min([shape.capacity.get(name, 0) // amount for name, amount in need.amounts], default=0)
         self.sizes = need.amounts if self.most else ()
         self.load = shape.pack(self.sizes)
+        # Of the resource that sets that limit: its lane's shift, the container's amount and the site's.
+        lanes = [(shape.shifts[name], amount, shape.capacity[name]) for name, amount in self.sizes]
+        self.scarcest = min(lanes, key=lambda lane: lane[2] / lane[1], default=(0, 0, 0))
         # A site that lists no devices has its GPUs as a plain count.
         self.gpus = need.gpus if shape.gpus or need.chooses_devices else 0
         self.devices = {

@@ -1,26 +1,30 @@
 """A sketch that knows the plan's rules, and so can place and move bookings, and save what it has moved."""
 
+from typing import TypeVar
+
 from muster.kit.state import Draft
-from muster.proto.reservations_pb2 import ANY, ReservationEvent
+from muster.proto.reservations_pb2 import ReservationEvent
 from muster_planner.decisions import backtracking, records, search
+from muster_planner.decisions.aiming import aim
 from muster_planner.decisions.crowding import Crowd
-from muster_planner.decisions.holds import Booking, Hold, Holds, Kind
+from muster_planner.decisions.holds import Booking, Hold, Holds
 from muster_planner.decisions.meters import Gate, gates_of
 from muster_planner.decisions.sites import Site
 from muster_planner.decisions.sketch import Sketch
 from muster_planner.decisions.state import Planner
-from muster_planner.decisions.timeline import round_up
 from muster_planner.decisions.waves import Waves
 
 # Budgets. A step takes about a microsecond and a half.
 DECISION_STEPS = 50_000
-ROOM_STEPS = 1000
+# For each stage, up to so many.
+ROOM_STEPS = 450
+ROOM_STAGES = 5
 BACKTRACKING_STEPS = 200
 # A window of few steps can be searched to its end.
 SMALL_WINDOW = 32
 SMALL_WINDOW_STEPS = 30_000
-# A pool fills from below, which leaves room at every time: these are the margins tried before the whole capacity.
-HEADROOMS = (-40, -15)
+
+W = TypeVar("W", bound=Waves)
 
 
 class Placer(Sketch):
@@ -38,46 +42,28 @@ class Placer(Sketch):
 
     def fit(self, booking: Booking, start: int) -> list[Hold] | None:
         """Put a booking into free capacity."""
-        stages, end = self.stages(booking), booking.deadline
-        if not booking.earliest and self.state.scopes[booking.plan].pool:
-            for headroom in HEADROOMS:
-                for waves in stages:
-                    waves.margin = headroom
-                if holds := self.attempt(ROOM_STEPS, lambda: search.place(stages, start, end)):
-                    return holds
-            for waves in stages:
-                waves.margin = 0
+        stages, end = self.stages(booking, Waves), booking.deadline
         if (holds := search.place(stages, start, end)) or not backtracking.could_help(stages):
             return holds
+        for waves in stages:
+            waves.is_late = waves.seeks_calm = False
         steps = SMALL_WINDOW_STEPS if end - start <= SMALL_WINDOW * stages[0].step else BACKTRACKING_STEPS
         return self.attempt(steps, lambda: backtracking.place(stages, start, end))
 
     def make_room(self, booking: Booking, start: int) -> list[Hold] | None:
-        return self.attempt(ROOM_STEPS, lambda: Crowd(self, booking).place(start, booking.deadline))
+        steps = ROOM_STEPS * min(len(booking.needs), ROOM_STAGES)
+        return self.attempt(steps, lambda: Crowd(self, booking).admit(start))
 
-    def move(self, booking: Booking) -> bool:
-        """Place a booking again in free capacity, if it may still be moved and there is such a place."""
-        plan, holds = self.state.scopes[booking.plan].plan, self.holds_of(booking)
-        thaw = self.now + plan.freeze_ms
-        if booking.kind is not Kind.FLEXIBLE or booking.lost or booking.id in self.fixed_ids:
-            return False
-        if min([hold.start for hold in holds]) <= thaw:
-            return False
-        mark, stages = self.mark(), self.stages(booking)
-        if booking.interpreter == ANY:
-            stages = [stages[holds[0].stage]]
-        self.lift(holds)
-        moved = search.place(stages, max(booking.arrival, round_up(thaw, plan.step_ms)), booking.deadline)
-        if moved and records.can_be_saved(moved):
-            return True
-        self.undo(mark)
-        return False
-
-    def stages(self, booking: Booking, kind: type[Waves] = Waves) -> list[Waves]:
+    def stages(self, booking: Booking, kind: type[W], only: int | None = None) -> list[W]:
+        """Return a search for each of a booking's stages, or for only one."""
         scope = self.state.scopes[booking.plan]
         sites, step, gates = scope.sites, scope.plan.step_ms, self.gates(booking.plan, booking.user)
-        self.spend(len(booking.needs) * (2 + (len(sites) >> 3)))
-        return [kind(self, booking, stage, sites, step, gates) for stage in range(len(booking.needs))]
+        numbers = range(len(booking.needs)) if only is None else [only]
+        self.spend(len(numbers) * (2 + (len(sites) >> 3)))
+        stages = [kind(self, booking, stage, sites, step, gates) for stage in numbers]
+        if scope.pool and not (booking.earliest or gates):
+            aim(stages, scope.pool.demand)
+        return stages
 
     def gates(self, plan: str, user: str) -> list[Gate]:
         state = self.state

@@ -32,7 +32,7 @@ def too_many_allocations() -> TooLarge:
 def require_possible(placer: Placer, booking: Booking) -> None:
     """Refuse what would not fit even if nothing else were booked."""
     sites = placer.state.scopes[booking.plan].sites
-    problems = [_never(waves, sites) for waves in placer.stages(booking)]
+    problems = [_never(waves, sites) for waves in placer.stages(booking, Waves)]
     if all(problems) if booking.interpreter == ANY else any(problems):
         raise next(filter(None, problems))
 
@@ -97,7 +97,7 @@ def refusal(placer: Placer, booking: Booking) -> MusterError:
 
 def first_slot(placer: Placer, booking: Booking, start: int, limit: int) -> list[Hold] | None:
     """Return the earliest holds for a booking between two times, whatever its window. The sketch stays as it is."""
-    stages, mark = placer.stages(replace(booking, earliest=True)), placer.mark()
+    stages, mark = placer.stages(replace(booking, earliest=True), Waves), placer.mark()
     # The reach grows, so that a slot that is near costs little however long the plan is.
     reach = sum([waves.duration for waves in stages])
     while True:
@@ -126,7 +126,7 @@ def _broken_rule(placer: Placer, booking: Booking) -> str:
 
 def _conflict(placer: Placer, booking: Booking) -> str:
     placer.steps = SLOT_STEPS * len(booking.needs)
-    waves = max(placer.stages(booking), key=lambda waves: waves.is_possible)
+    waves = max(placer.stages(booking, Waves), key=lambda waves: waves.is_possible)
     found = [
         hold
         for site, fit in waves.options[:_SITES_SEARCHED]

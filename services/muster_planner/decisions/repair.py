@@ -6,7 +6,6 @@ from functools import partial
 
 from muster.kit.state import Draft
 from muster.proto.claims_pb2 import Claim
-from muster.proto.reservations_pb2 import ALL, ANY
 from muster_planner.decisions import records
 from muster_planner.decisions.amounts import CLOSED
 from muster_planner.decisions.holds import Booking, Hold, Kind
@@ -88,7 +87,7 @@ class Repair(Placer):
         if not self.holds_of(booking) and booking.lost:
             start = min(hold.start for hold in booking.lost)
             patch = partial(self._patch_all, wanted, self.now, booking.user)
-            if (start > self.now and self._try(patch)) or self._try(partial(self._place_afresh, booking, booking.lost)):
+            if (start > self.now and self._try(patch)) or self._try(partial(self._place_afresh, booking)):
                 self._lost[booking] = []
                 return
             if start > self.now:
@@ -152,7 +151,7 @@ class Repair(Placer):
 
         def afresh() -> list[Hold] | None:
             self.lift(holds)
-            return self._place_afresh(booking, holds)
+            return self._place_afresh(booking)
 
         may_start_over = not (self._has_started(booking) or self._lost.get(booking, booking.lost))
         return bool((hold.site.node_id and self._try(elsewhere)) or (may_start_over and self._try(afresh)))
@@ -181,17 +180,12 @@ class Repair(Placer):
         self.put([replace(hold, end=time)])
         return replace(hold, start=time)
 
-    def _place_afresh(self, booking: Booking, former: list[Hold]) -> list[Hold] | None:
+    def _place_afresh(self, booking: Booking) -> list[Hold] | None:
         if booking.kind is not Kind.FLEXIBLE:
             return None
         step = self.state.scopes[booking.plan].plan.step_ms
         start = max(booking.arrival, self.now // step * step)
-        if booking.interpreter != ANY:
-            holds = self.admit(booking, start)
-        else:
-            stage = former[0].stage
-            stand_in = replace(booking, kind=Kind.PINNED, interpreter=ALL, needs=[booking.needs[stage]])
-            holds = self._adopt(self.admit(stand_in, start), booking, stage)
+        holds = self.admit(booking, start)
         return holds if holds and records.can_be_saved(holds) else None
 
     def _patch_all(self, lost: list[Hold], since: int, user: str) -> list[Hold] | None:

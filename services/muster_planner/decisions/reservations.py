@@ -23,6 +23,7 @@ from muster_planner.decisions.repeats import HORIZON_MS
 from muster_planner.decisions.sites import Site
 from muster_planner.decisions.state import Planner, Scope
 from muster_planner.decisions.timeline import OutOfSteps
+from muster_planner.decisions.waves import Waves
 
 _DEFAULT_SLOTS = 3
 # Each occurrence of a repeat adds this to the decision's budget.
@@ -161,7 +162,7 @@ def _keep_place(placer: Placer, record: Reservation, in_use: list[Hold]) -> bool
     if record.arrival_ms > placer.now or record.HasField("repeat") or not any(hold.site.node_id for hold in in_use):
         return False
     (booking,) = records.unplaced(record)
-    stages = placer.stages(replace(booking, earliest=True))
+    stages = placer.stages(replace(booking, earliest=True), Waves)
     for waves in stages:
         waves.keep_to(in_use)
     holds = placer.attempt(DECISION_STEPS // 10, lambda: search.place(stages, booking.arrival, booking.deadline))

@@ -26,6 +26,8 @@ class Site:
         self.held = Timeline()
         # The part of that which no move can take away.
         self.fixed = Timeline()
+        # In a pool: the work of each booking, spread evenly over its window.
+        self.demand = Timeline()
         # On a node: what is held, and the endless claims, which other claims must respect but bookings need not.
         self.committed = Timeline()
         self.endless = 0

@@ -15,7 +15,7 @@ from muster.proto.claims_pb2 import Claim
 from muster.proto.nodes_pb2 import Node
 from muster.proto.plans_pb2 import Plan
 from muster.proto.quotas_pb2 import Quota
-from muster.proto.reservations_pb2 import Reservation, Spent
+from muster.proto.reservations_pb2 import ANY, Reservation, Spent
 from muster.proto.users_pb2 import User
 from muster_planner.decisions import records
 from muster_planner.decisions.amounts import exact
@@ -195,12 +195,14 @@ class Planner(State):
         for booking in self.bookings.pop(id, ()):
             for hold in booking.holds:
                 self._drop(hold)
+            self._note_demand(booking, -1)
             # They refer to each other, and the collector does not look at what was loaded at the start.
             booking.holds, booking.lost = [], []
         self.displaced.pop(id, None)
         if new is not None:
             self.bookings[id] = records.bookings_of(new, self._site)
             for booking in self.bookings[id]:
+                self._note_demand(booking, 1)
                 for hold in booking.holds:
                     self._keep(hold)
                     if booking.kind is Kind.MAINTENANCE:
@@ -211,6 +213,12 @@ class Planner(State):
             self.agenda.has_gained = True
         if id in self.queues.in_bookings:
             self.agenda.wake_ms[id] = 0
+
+    def _note_demand(self, booking: Booking, sign: int) -> None:
+        if booking.holds and booking.has_stages and not (pool := booking.holds[0].site).node_id:
+            needs = booking.needs[:1] if booking.interpreter == ANY else booking.needs
+            rate = sum([need.work for need in needs]) // (booking.deadline - booking.arrival)
+            pool.demand.add(booking.arrival, booking.deadline, sign * rate)
 
     def _observe_claim(self, id: str, old: Claim | None, new: Claim | None) -> None:
         if old is not None:

@@ -2,7 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
+from operator import mul, sub
 
+from muster_planner.decisions.amounts import AMOUNT_MASK
 from muster_planner.decisions.needs import Fit
 
 # The length of what has no end, and the edge of every timeline, which lies beyond even that.
@@ -10,6 +13,9 @@ FOREVER = 2**58
 _EDGE = 2**60
 # How many steps an excerpt copies beyond those asked for, so that it seldom has to grow.
 _MARGIN = 24
+# How many steps of a window are priced, and what overload costs beside load.
+_MOST_PRICED = 256
+_OVERLOAD = 1000
 
 
 def round_up(time: int, step: int) -> int:
@@ -96,6 +102,63 @@ class Timeline:
             start = -(-times[index + 1] // step) * step
         budget.spend(1 + (read >> 3))
         return None
+
+    def last_fit(
+        self, fit: Fit, count: int, ceiling: int, first: int, start: int, duration: int, step: int, budget: Budget
+    ) -> int | None:
+        """As `first_fit`, but going back from `start` to `first`."""
+        times, loads, guards = self.times, self.loads, fit.guards
+        ceiling -= count * fit.load
+        gpus, read = count * fit.gpus, 0
+        while start >= first:
+            index = earliest = bisect_right(times, start) - 1
+            free, end = fit.usable, start + duration
+            while (left := ceiling - loads[index]) & guards == guards:
+                if gpus and (free := free & left).bit_count() < gpus:
+                    break
+                index += 1
+                if times[index] >= end:
+                    budget.spend(1 + (read + index - earliest >> 3))
+                    return start
+            read += index - earliest + 4
+            start = (times[index] - duration) // step * step
+        budget.spend(1 + (read >> 3))
+        return None
+
+    def prices(
+        self, fit: Fit, count: int, start: int, latest: int, duration: int, step: int, budget: Budget
+    ) -> list[tuple[int, int]]:
+        """Return the price and the time of each start that could be the cheapest, in that order.
+
+        The price is what so many containers would add to the square of the load, and far more for any overload.
+        """
+        first = bisect_right(self.times, start)
+        last = min(bisect_left(self.times, latest + duration), first + _MOST_PRICED)
+        times = [start, *self.times[first:last], min(latest + duration, self.times[last])]
+        latest = max(start, (times[-1] - duration) // step * step)
+        budget.spend(4 + (len(times) >> 1))
+        ceiling, guards = fit.shape.ceiling - count * fit.load, fit.guards
+        shift, size, limit = fit.scarcest
+        size *= count
+        rates = []
+        for load in self.loads[first - 1 : last]:
+            level = load >> shift & AMOUNT_MASK
+            rate = size * (2 * level + size)
+            if (ceiling - load) & guards != guards:
+                # What is short may be another resource, which counts as a little.
+                rate += _OVERLOAD * limit * max(level + size - limit, size >> 3)
+            rates.append(rate)
+        sums = [0, *accumulate(map(mul, rates, map(sub, times[1:], times)))]
+        # Between the starts at which either end meets a change, the price is linear.
+        starts = {start, latest}
+        starts.update([-(-time // step) * step for time in times if time < latest])
+        starts.update([(time - duration) // step * step for time in times if time - duration > start])
+        priced, most = [], len(rates)
+        for time in starts:
+            head, tail = bisect_right(times, time) - 1, bisect_right(times, time + duration, 0, most) - 1
+            before, through = (time - times[head]) * rates[head], (time + duration - times[tail]) * rates[tail]
+            priced.append((sums[tail] + through - sums[head] - before, time))
+        return sorted(priced)
 
     def room(self, fit: Fit, most: int, ceiling: int, start: int, end: int, budget: Budget) -> tuple[int, int]:
         """Return how many containers, up to `most`, fit all through an interval, and the GPUs that are free."""

@@ -3,14 +3,17 @@
 from heapq import heappop, heappush
 from typing import NamedTuple
 
+from muster.proto.reservations_pb2 import ALL
 from muster_planner.decisions.holds import Booking, Hold
 from muster_planner.decisions.meters import Gate
 from muster_planner.decisions.needs import Fit, fit_of
 from muster_planner.decisions.sites import Site
-from muster_planner.decisions.sketch import Sketch
+from muster_planner.decisions.sketch import Layer, Sketch
 
 # The tightest fit is chosen among this many sites, so that a large cluster is not searched to its end.
 _CHOICES = 16
+# A gang is wide if no more than this many would fit side by side.
+_WIDE = 4
 
 
 class Room(NamedTuple):
@@ -35,6 +38,10 @@ class Waves:
         self.gates = gates
         # By how many percent to take each site's capacity as greater than it is.
         self.margin = 0
+        # A late stage is searched with time running backwards: an interval from a to b is seen as from -b to -a.
+        self.is_late = False
+        # Its one gang goes where the load is least.
+        self.seeks_calm = False
         self._own: dict[Site, int] = {}
         self.need = need = booking.needs[stage]
         self.duration = need.duration
@@ -48,6 +55,11 @@ class Waves:
     def is_possible(self) -> bool:
         """Whether a gang would fit if nothing else were booked."""
         return sum([min(fit.most, self.share) for _, fit in self.options]) >= self.need.gang
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether a gang takes much of a pool."""
+        return self.seeks_calm and self.need.gang * _WIDE >= self.options[0][1].most
 
     def keep_to(self, holds: list[Hold]) -> None:
         """Use only the sites of these holds, and their GPUs before any others."""
@@ -83,6 +95,17 @@ class Waves:
                     break
         return best
 
+    def calmest(self, start: int, latest: int) -> tuple[int, int] | None:
+        """Return the price and the time of the start at which a gang meets the least load in a pool."""
+        (site, fit), gang, sketch = self.options[0], self.need.gang, self.sketch
+        if (first := self.first_fit(site, fit, gang, start, latest)) is None:
+            return None
+        if first == latest and self.booking.interpreter == ALL:
+            return 0, first
+        line = sketch.held.line(site, first, latest + self.duration, sketch)
+        prices = line.prices(fit, gang, first, latest, self.duration, self.step, sketch)
+        return next(p for p in prices if p[1] == first or self.first_fit(site, fit, gang, p[1], p[1]) is not None)
+
     def fill(self, start: int, gangs: int) -> list[Hold]:
         """Return holds for as many gangs, up to so many, as can start at this time."""
         gang = self.need.gang
@@ -114,21 +137,32 @@ class Waves:
         return rooms
 
     def hold(self, room: Room, start: int, count: int) -> Hold:
-        site, fit = room.site, room.fit
+        site, fit, start = room.site, room.fit, self.real(start)
         devices = fit.pick(count, room.free, ~self._own[site] if self._own else room.shunned or site.running)
         load = fit.load_of(count, devices)
         return Hold(self.booking, self.stage, site, start, start + self.duration, count, devices, load)
 
     def first_fit(self, site: Site, fit: Fit, count: int, start: int, latest: int) -> int | None:
-        line = self.sketch.held.line(site, start, latest + self.duration, self.sketch)
-        return line.first_fit(
-            fit, count, site.shape.ceiling_with(self.margin), start, latest, self.duration, self.step, self.sketch
-        )
+        return self.scan(self.sketch.held, site, fit, count, site.shape.ceiling_with(self.margin), start, latest)
 
     def room(self, site: Site, fit: Fit, most: int, start: int) -> Room:
+        start = self.real(start)
         end = start + self.duration
         line = self.sketch.held.line(site, start, end, self.sketch)
         return Room(site, fit, *line.room(fit, most, site.shape.ceiling_with(self.margin), start, end, self.sketch))
+
+    def real(self, start: int) -> int:
+        """Turn a start as the search sees it into a real one, or back."""
+        return -start - self.duration if self.is_late else start
+
+    def scan(self, layer: Layer, site: Site, fit: Fit, count: int, ceiling: int, start: int, latest: int) -> int | None:
+        sketch, duration = self.sketch, self.duration
+        if not self.is_late:
+            line = layer.line(site, start, latest + duration, sketch)
+            return line.first_fit(fit, count, ceiling, start, latest, duration, self.step, sketch)
+        line = layer.line(site, -latest - duration, -start, sketch)
+        found = line.last_fit(fit, count, ceiling, -latest - duration, -start - duration, duration, self.step, sketch)
+        return None if found is None else -found - duration
 
     def _rank(self, room: Room, wanted: int) -> tuple[bool, bool, int, bool, int]:
         """Prefer nodes that run work, then those whose GPUs are not stranded, then few nodes, then those
