@@ -86,7 +86,7 @@ class Planning(Desk):
 
     def team(self, team, *users):
         for user in users:
-            self.put(self.state.users, User(name=user, team=team))
+            self.put(self.state.users, User(id=user, team=team))
 
     def book(self, id, *stages, at=0, slack=0, by="ada", verb="submit", **fields):
         """Book from `at` after T0, in a window that is `slack` longer than the stages."""
