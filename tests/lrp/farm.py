@@ -1,13 +1,16 @@
 """A lab that keeps processes alive, with an agent for each of its nodes."""
 
+import asyncio
 import os
 import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
+import urllib3
 
 from muster.host.layout import Layout
 from tests.commands.workshop import is_gone
@@ -22,29 +25,36 @@ class Farm(Lab):
 
     @classmethod
     @contextmanager
-    def open(cls, root, *agent_options, parts=SERVICES, quiet=False):
+    def open(cls, root, *agent_options, parts=SERVICES, quiet=False, env=None):
         farm = cls(root)
         farm.agents = {}
         try:
             farm.start(*parts)
             # So that `python3` is this one, and not a version manager's slow shim.
             path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-            yield farm.start("agent", options=["--local", *agent_options], env={"PATH": path})
+            yield farm.start("agent", options=["--local", *agent_options], env={"PATH": path} | (env or {}))
         finally:
             agents = ["agent", *farm.agents]
-            farm.start(*(name for name in agents if name not in farm.processes))
+            for name in set(agents) - set(farm.processes):
+                farm.start(name)
             farm.kill(*agents, how=signal.SIGUSR1)
             farm.kill(*farm.processes) if quiet else farm.close()
 
-    async def add_node(self, name, *options):
-        """The admin's work runs there as whoever runs the tests."""
+    async def add_node(self, name, *options, url=None):
+        """The admin's work runs there as whoever runs the tests. `url` is its own way to NATS."""
         layout = Layout(self.layout.root / name)
         layout.folder("agent").mkdir(parents=True)
-        (await self.add_user(name, "node")).write(layout.context("agent"))
+        replace(await self.add_user(name, "node"), url=url or self.admin.url).write(layout.context("agent"))
         self.agents[name] = ["--data", layout.root, "--local", *options]
         async with self.connect() as cluster:
             await cluster.users.update(id="admin", unix_account="nobody")
-        self.start(name)
+        await asyncio.to_thread(self.start, name)
+
+    async def muster(self, *words):
+        """Return what a command that succeeds prints."""
+        done = await asyncio.to_thread(self.run, *words)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
 
     def _launch(self, part, options, env):
         if part not in self.agents:
@@ -55,18 +65,23 @@ class Farm(Lab):
             self.processes[part] = subprocess.Popen([*MUSTER, "agent", *self.agents[part]], stderr=log, env=env)
         return lambda: "INFO serving" in self.log(part)[already:]
 
-    def reboot(self, part, pid):
-        """Kill an agent and the whole tree of one of its instances at once, as a power cut would."""
-        keeper = psutil.Process(pid).parent().parent()
-        doomed = [keeper, *keeper.children(recursive=True)]
+    def reboot(self, part, *pids):
+        """Kill an agent and these instances' whole trees, as a power cut would, and start the agent without waiting."""
+        keepers = [psutil.Process(pid).parent().parent() for pid in pids]
+        doomed = [process for keeper in keepers for process in (keeper, *keeper.children(recursive=True))]
         self.kill(part)
         for process in doomed:
             process.kill()
         wait_until(lambda: all(is_gone(process.pid) for process in doomed), "the tree to go")
+        self._launch(part, None, None)
 
 
 def run(script, **fields):
     return {"run": {"path": "/bin/sh", "args": ["-c", script], "user": "app", **fields}}
+
+
+def group(kind, *actions):
+    return {kind: {"actions": list(actions)}}
 
 
 FOR_EVER = run("exec sleep 1000")
@@ -80,6 +95,11 @@ def process(guid, action=FOR_EVER, **fields):
         "instances": 1,
         "action": action,
     } | fields
+
+
+async def get(instance):
+    url = f"http://{instance.address}:{instance.ports[0].host_port}/"
+    return (await asyncio.to_thread(urllib3.request, "GET", url, retries=False)).data.decode()
 
 
 async def instances(cluster, guid):

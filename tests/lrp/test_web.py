@@ -12,7 +12,7 @@ import urllib3
 
 from muster.client.background import in_background
 from tests.commands.workshop import is_gone
-from tests.lrp.farm import EXAMPLE, SERVICES, Farm, instances, printed, settled, until
+from tests.lrp.farm import EXAMPLE, SERVICES, Farm, get, instances, printed, settled, until
 from tests.support.lab import eventually
 
 
@@ -25,17 +25,6 @@ def farm(tmp_path):
 @pytest.fixture
 def file(tmp_path):
     return shutil.copytree(EXAMPLE, tmp_path / "web") / "web.yaml"
-
-
-async def muster(farm, *words):
-    done = await asyncio.to_thread(farm.run, *words)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-async def get(instance):
-    url = f"http://{instance.address}:{instance.ports[0].host_port}/"
-    return (await asyncio.to_thread(urllib3.request, "GET", url, retries=False)).data.decode()
 
 
 @asynccontextmanager
@@ -64,9 +53,9 @@ async def traffic(cluster, least_ready):
 
 
 async def test_it_answers_through_a_kill_a_scale_up_an_update_a_bad_update_and_a_drain(farm, file):
-    assert "web: would be created" in await muster(farm, "apply", file, "--dry-run")
+    assert "web: would be created" in await farm.muster("apply", file, "--dry-run")
     file.write_text(file.read_text() + "muster: {settle_ms: 100}\n")
-    assert (await muster(farm, "apply", file, "--wait")).endswith("web: 2 of 2 ready\n")
+    assert (await farm.muster("apply", file, "--wait")).endswith("web: 2 of 2 ready\n")
     async with farm.connect() as cluster:
         first, second = await settled(cluster, "web")
         async with traffic(cluster, least_ready=1):
@@ -75,12 +64,12 @@ async def test_it_answers_through_a_kill_a_scale_up_an_update_a_bad_update_and_a
         assert (again.id, again.ports, await get(again)) == (first.id, first.ports, "Hello from instance 0\n")
 
         async with traffic(cluster, least_ready=2):
-            await muster(farm, "scale", "web", 3, "--wait")
+            await farm.muster("scale", "web", 3, "--wait")
         assert [it.pid for it in await settled(cluster, "web")][:2] == [again.pid, second.pid]
 
         async with traffic(cluster, least_ready=3) as answers:
             file.write_text(good := file.read_text().replace("Hello", "Hi").replace("instances: 2", "instances: 3"))
-            assert '~ env.GREETING: "Hello" -> "Hi"' in await muster(farm, "apply", file, "--wait")
+            assert '~ env.GREETING: "Hello" -> "Hi"' in await farm.muster("apply", file, "--wait")
             updated = await settled(cluster, "web")
             assert is_gone(second.pid)
 
@@ -89,7 +78,7 @@ async def test_it_answers_through_a_kill_a_scale_up_an_update_a_bad_update_and_a
             assert (failed.returncode, "The update has stopped there" in failed.stderr) == (1, True)
             assert "missing.py" in (await asyncio.to_thread(farm.run, "logs", "web")).stderr
             file.write_text(good)
-            await muster(farm, "apply", file, "--wait")
+            await farm.muster("apply", file, "--wait")
             assert [it.pid for it in await settled(cluster, "web")] == [it.pid for it in updated]
 
             await farm.add_node("spare")
@@ -98,18 +87,18 @@ async def test_it_answers_through_a_kill_a_scale_up_an_update_a_bad_update_and_a
             moved = await settled(cluster, "web")
         assert {answer.split()[0] for answer in answers} == {"Hello", "Hi"}
 
-        listed = json.loads(await muster(farm, "instances", "web", "--json"))
+        listed = json.loads(await farm.muster("instances", "web", "--json"))
         assert [(it["index"], it["node_id"], it["state"]) for it in listed] == [
             (n, "spare", "RUNNING") for n in range(3)
         ]
         await printed(cluster, moved[2], "listening")
-        assert f"[2] listening on port {moved[2].ports[0].host_port}\n" in await muster(farm, "logs", "web")
-        assert (await muster(farm, "remove", "web", "--wait")).endswith("web: all gone\n")
+        assert f"[2] listening on port {moved[2].ports[0].host_port}\n" in await farm.muster("logs", "web")
+        assert (await farm.muster("remove", "web", "--wait")).endswith("web: all gone\n")
         assert all(is_gone(it.pid) for it in moved)
 
 
 async def test_its_processes_outlive_a_restart_of_every_service_and_of_the_agent(farm, file):
-    await muster(farm, "apply", file, "--no-wait")
+    await farm.muster("apply", file, "--no-wait")
     async with farm.connect() as cluster:
         before = await settled(cluster, "web")
     parts = [*farm.processes]

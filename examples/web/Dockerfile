@@ -1,0 +1,4 @@
+ARG PYTHON_IMAGE=python:3.13-slim
+FROM $PYTHON_IMAGE
+WORKDIR /app
+COPY server.py .
