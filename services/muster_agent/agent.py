@@ -18,9 +18,9 @@ from muster.errors import Busy, Invalid, Unavailable
 from muster.files import exclusive, write_private
 from muster.kit.callers import NODE, Caller
 from muster.proto.nodes_pb2 import Node, RegisterNodeRequest
-from muster_agent import machine, output
+from muster_agent import foreign, machine, output, watching
 from muster_agent.budget import Budget
-from muster_agent.commands import runner
+from muster_agent.commands import copies, runner, ways
 from muster_agent.host import Host, Settings
 from muster_agent.instances import part as instances
 from muster_agent.keeping.cgroups import Hierarchy
@@ -33,6 +33,10 @@ PARTS: list[Callable[[Host], Awaitable[None]]] = [
     output.run,
     runner.run,
     instances.run,
+    ways.run,
+    copies.sweep,
+    watching.run,
+    foreign.stop_those_in_the_way,
 ]
 
 # When all work is ended: how long the services get to hear of it. Otherwise they hear at the next start.

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 
 from muster.errors import Forbidden
 from muster.proto.keeping_pb2 import Deadline
-from muster.runs import NODE_LOST, TIME_LIMIT
+from muster.runs import EVICTED, NODE_LOST, STOP_GRACE_MS, TIME_LIMIT, warning_ms
 
 BUILTIN_ADMIN = "admin"
-STOP_GRACE_MS = 10_000
-# How long before an end the stop file and SIGTERM come, or these shares of the work's time if that is less.
-_WARN_MS, _WARN_SHARE = 300_000, 4
+# How long before an end SIGTERM comes, or this share of the work's time if that is less.
 _TERM_MS, _TERM_SHARE = 60_000, 20
 
 
@@ -48,18 +46,25 @@ class Policy:
             )
 
 
-def ending_at(start_ms: int, end_ms: int, cause: str = TIME_LIMIT) -> Deadline:
-    """Return the deadline of work that must be gone by `end_ms`, or has no end if that is 0."""
+def ending_at(start_ms: int, end_ms: int, cause: str = TIME_LIMIT, notice_ms: int = 0) -> Deadline:
+    """Return the deadline of work that must be gone by `end_ms`, or has no end if that is 0.
+
+    However late the notice came, the work has half of what was left to heed its stop file.
+    """
     if not end_ms:
         return Deadline()
-    length_ms = max(0, end_ms - start_ms)
-    warn_ms, term_ms = min(_WARN_MS, length_ms // _WARN_SHARE), min(_TERM_MS, length_ms // _TERM_SHARE)
-    return Deadline(warn_ms=end_ms - warn_ms, term_ms=end_ms - term_ms, kill_ms=end_ms, cause=cause)
+    term_ms = end_ms - min(_TERM_MS, max(0, end_ms - start_ms) // _TERM_SHARE)
+    term_ms = max(term_ms, (min(notice_ms, end_ms) + end_ms) // 2)
+    return Deadline(warn_ms=warning_ms(start_ms, end_ms), term_ms=term_ms, kill_ms=end_ms, cause=cause)
 
 
 def stopping(now_ms: int, cause: str, end_ms: int = 0, grace_ms: int = STOP_GRACE_MS) -> Deadline:
     """Return the deadline of work that is to stop now, and in any case by `end_ms`."""
-    return Deadline(term_ms=now_ms, kill_ms=min(now_ms + grace_ms, end_ms or now_ms + grace_ms), cause=cause)
+    kill_ms = min(now_ms + grace_ms, end_ms or now_ms + grace_ms)
+    if cause == EVICTED:
+        # Nobody asked for this, so the stop file gets its chance first.
+        return Deadline(warn_ms=now_ms, term_ms=(now_ms + kill_ms) // 2, kill_ms=kill_ms, cause=cause)
+    return Deadline(term_ms=now_ms, kill_ms=kill_ms, cause=cause)
 
 
 def lease(confirmed_ms: int, ttl_ms: int) -> Deadline:

@@ -15,6 +15,7 @@ from muster.kit import schema
 from muster.kit.call import Call, encode_failure
 from muster.kit.callers import SERVICE, Caller
 from muster.proto.keeping_pb2 import Account
+from muster.proto.uses_pb2 import GpuProcess
 from muster_agent import accounts
 from muster_agent.decisions import Policy
 from muster_agent.trees import Trees
@@ -49,6 +50,8 @@ class Host:
         self.trees = trees
         # Called when the registry had given us up for dead, and we are a new incarnation.
         self.on_rejoin: list[Callable[[], None]] = []
+        # By device: the processes on it that Muster did not start.
+        self.foreign: dict[str, list[GpuProcess]] = {}
         self._online: asyncio.Future[tuple[Cluster, Membership]] = asyncio.get_running_loop().create_future()
         self._answering: set[asyncio.Task[None]] = set()
 

@@ -89,12 +89,18 @@ class Tree:
         """Pass keys on to its terminal, and return how many there was room for."""
         return _write(self._folder.keys, keys)
 
+    def keeper_pid(self) -> int:
+        """Return the keeper, or the engine's shim, which has all its processes beneath it; or 0."""
+        with suppress(psutil.Error):
+            if self.is_alive and self.pid and (above := psutil.Process(self.pid).ppid()) > 1:
+                return above
+        return 0
+
     def processes(self) -> list[psutil.Process]:
         """Return its processes, as they are just now. This reads all of /proc."""
         with suppress(psutil.Error):
-            # The keeper, or the engine's shim, has all the others beneath it.
-            if self.is_alive and self.pid and (above := psutil.Process(self.pid).ppid()) > 1:
-                return psutil.Process(above).children(recursive=True)
+            if keeper := self.keeper_pid():
+                return psutil.Process(keeper).children(recursive=True)
         return []
 
     def adopt(self, launch: Launch) -> None:

@@ -73,7 +73,7 @@ class Trees:
         key = key_of(id)
         if key not in self._by_key:
             (self._folder / kind).mkdir(mode=0o700, exist_ok=True)
-            self._by_key[key], self._kinds[key] = Tree(id, self._folder / kind / key, self._wake_the_waiting), kind
+            self._by_key[key], self._kinds[key] = Tree(id, self._folder / kind / key, self.wake_the_waiting), kind
         return self._by_key[key]
 
     def output_folder(self, id: str) -> Path:
@@ -115,14 +115,19 @@ class Trees:
             if tree.is_alive and tree.launch.at_most_one:
                 tree.order(Order(lease=self._lease))
         if had_lapsed:
-            self._wake_the_waiting()
+            self.wake_the_waiting()
+
+    def wake_the_waiting(self) -> None:
+        for tree in self:
+            if not tree.is_alive:
+                tree.announce()
 
     async def end_all(self) -> None:
         """End every tree, and start no more."""
         self.is_closing = True
         for tree in self:
             tree.end_by(Deadline(term_ms=now_ms(), kill_ms=now_ms() + _LAST_GRACE_MS, cause=NODE_LOST))
-        self._wake_the_waiting()
+        self.wake_the_waiting()
         for tree in self:
             while tree.is_alive:
                 await tree.news.wait()
@@ -178,11 +183,6 @@ class Trees:
             )
         for name in unfit:
             del launch.environment[name]
-
-    def _wake_the_waiting(self) -> None:
-        for tree in self:
-            if not tree.is_alive:
-                tree.announce()
 
 
 def _boot_ms() -> int:

@@ -47,6 +47,12 @@ def test_only_the_builtin_admin_runs_as_the_local_agent(local, user, expected):
         pytest.param(Run(end_ms=20_000), (15_000, 19_000, 20_000), id="less for a short run"),
         pytest.param(Run(end_ms=DAY_MS, stop_cause="cancelled"), (0, 1000, 11_000), id="ten seconds when stopped"),
         pytest.param(Run(end_ms=5000, stop_cause="cancelled"), (0, 1000, 5000), id="but never past its end"),
+        pytest.param(Run(end_ms=DAY_MS, stop_cause="evicted"), (1000, 6000, 11_000), id="an eviction warns first"),
+        pytest.param(
+            Run(end_ms=DAY_MS, notice_ms=DAY_MS - 10_000),
+            (DAY_MS - 300_000, DAY_MS - 5000, DAY_MS),
+            id="as does an end that comes at short notice",
+        ),
     ],
 )
 def test_when_a_run_is_warned_signalled_and_killed(run, times_ms):

@@ -16,6 +16,7 @@ from muster.proto.runs_pb2 import Process, RunReport, Work
 from muster.proto.users_pb2 import User
 from muster_jobs import job_service
 from muster_jobs.decisions import commands, jobs, runs, work
+from muster_jobs.decisions.courses import PATIENCE_MS
 from muster_jobs.decisions.job_state import Jobs
 from tests.support.desk import THE_ADMIN, Desk
 
@@ -46,7 +47,8 @@ class Store(Desk):
     def submit(self, caller=ADA, freshness=Freshness.CAUGHT_UP, command=None, **fields):
         command = command or {"argv": ["train"], "environment": {"TOKEN": "secret"}}
         request = SubmitJobRequest(id="j", command=command, **fields)
-        self.work_id = self.ask(commands.submit, request, caller=caller, freshness=freshness).job.work_id
+        self.ask(commands.submit, request, caller=caller, freshness=freshness)
+        self.work_id = self.state.progress["j"].slots[0].work_id
         self.run_id = f"n%2E1/{self.work_id}"
         return self
 
@@ -89,7 +91,7 @@ def test_a_command_waits_is_placed_runs_and_leaves_only_its_job(store):
 
     store.claim_is(Claim.GRANTED)
     assert (store.run.unix_account, store.run.devices) == ("alovelace", ["2"])
-    assert store.run.process.environment == {"TOKEN": "secret", "MUSTER_JOB_ID": "j"}
+    assert store.run.process.environment == {"TOKEN": "secret", "MUSTER_JOB_ID": "j", "MUSTER_RESTARTS": "0"}
 
     store.report()
     assert (store.job.state, store.job.node_id, store.job.pid, store.job.reason) == (Job.RUNNING, "n.1", 77, "")
@@ -99,7 +101,8 @@ def test_a_command_waits_is_placed_runs_and_leaves_only_its_job(store):
     assert (len(store.state.work), len(store.state.runs)) == (0, 0)
 
 
-def test_no_record_holds_the_environment_once_the_process_has_started(running):
+def test_no_record_holds_the_environment_once_the_command_has_succeeded(running):
+    running.report(outcome={"cause": "exited", "exit_code": 0})
     assert not [row for table in running.state.tables.values() for row in table.rows.values() if b"secret" in row]
 
 
@@ -211,9 +214,9 @@ def test_only_the_living_incarnation_of_a_runs_own_node_reports_on_it(running):
 
 
 def test_a_command_on_a_silent_node_is_unknown_and_is_adopted_on_its_return(running):
-    running.node_is(1, Node.DEAD).claim_is(Claim.REVOKED, cause="node_lost").wait(commands.PATIENCE_MS - 1)
+    running.node_is(1, Node.DEAD).claim_is(Claim.REVOKED, cause="node_lost").wait(PATIENCE_MS - 1)
     assert (running.job.state, running.run.stop_cause) == (Job.UNKNOWN, "")
-    assert running.node_is(2).report(2).wait(commands.PATIENCE_MS).job.state == Job.RUNNING
+    assert running.node_is(2).report(2).wait(PATIENCE_MS).job.state == Job.RUNNING
 
 
 def test_late_news_of_a_nodes_end_does_not_undo_an_adoption(running):
@@ -226,7 +229,7 @@ def test_an_incarnation_that_the_planner_knows_before_we_do_has_not_ended(store)
 
 
 def test_after_ten_silent_minutes_it_is_lost_and_its_agent_will_be_told_to_stop_it(running):
-    running.node_is(1, Node.DEAD).wait(commands.PATIENCE_MS)
+    running.node_is(1, Node.DEAD).wait(PATIENCE_MS)
     assert (running.job.outcome.cause, running.run.stop_cause) == ("node_lost", "node_lost")
     running.node_is(2).report(2, outcome=EXITED)
     assert (running.job.outcome.cause, running.run) == ("node_lost", None)
@@ -234,12 +237,12 @@ def test_after_ten_silent_minutes_it_is_lost_and_its_agent_will_be_told_to_stop_
 
 def test_the_job_stores_own_downtime_loses_no_command(running):
     running.node_is(1, Node.DEAD)
-    running.now_ms += 2 * commands.PATIENCE_MS
+    running.now_ms += 2 * PATIENCE_MS
     assert running.wait(1000).job.state == Job.UNKNOWN
 
 
 def test_a_lost_run_is_forgotten_with_its_node(running):
-    running.node_is(1, Node.DEAD).wait(commands.PATIENCE_MS)
+    running.node_is(1, Node.DEAD).wait(PATIENCE_MS)
     running.ask(lambda state, draft: draft.remove(state.nodes.table, Node(id="n.1")))
     assert running.wait(0).run is None
 

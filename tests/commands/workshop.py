@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import psutil
 
-from tests.support.lab import MUSTER, Lab, eventually
+from tests.support.lab import MUSTER, Lab, eventually, wait_until
 
 SMALL = {"cpu": 0.1}
 # Prints the pid of a grandchild that ignores SIGTERM and has left its session and its parent.
@@ -19,21 +19,37 @@ until [ -e ready ]; do sleep .01; done"""
 class Workshop(Lab):
     @classmethod
     @contextmanager
-    def open(cls, root, *agent_options):
+    def open(cls, root, *agent_options, env=None):
         shop = cls(root)
         try:
             shop.start("nodes", "jobs", "planner")
-            yield shop.start("agent", options=["--local", *agent_options], env={"AGENT_SECRET": "hunter2"})
+            yield shop.start(
+                "agent", options=["--local", *agent_options], env={"AGENT_SECRET": "hunter2", **(env or {})}
+            )
         finally:
-            if "agent" in shop.processes:
-                shop.kill("agent", how=signal.SIGUSR1)
+            shop.kill(*(part for part in shop.processes if part.startswith("agent")), how=signal.SIGUSR1)
             shop.close()
 
-    def begin(self, *words):
+    async def add_agent(self, id, *options, env=None):
+        """Start another agent on this machine, as node `id`."""
+        folder = self.layout.root / id
+        (folder / "agent").mkdir(parents=True)
+        (await self.add_user(id, role="node")).write(folder / "agent" / "context.json")
+        self.start_agent(id, *options, env=env)
+
+    def start_agent(self, id, *options, env=None, within=()):
+        with (self.layout.root / f"agent-{id}.log").open("w") as log:
+            words = [*within, *MUSTER, "agent", "--data", self.layout.root / id, *options]
+            self.processes[f"agent-{id}"] = subprocess.Popen(
+                words, stdout=log, stderr=log, env=os.environ | (env or {})
+            )
+        wait_until(lambda: "INFO serving" in self.log(f"agent-{id}"), f"agent {id} to start")
+
+    def begin(self, *words, **options):
         """Start the `muster` command, and leave it running."""
         env = os.environ | {"MUSTER_CONTEXT": str(self.layout.admin_context)}
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen([*MUSTER, *map(str, words)], env=env, text=True, **pipes)
+        return subprocess.Popen([*MUSTER, *map(str, words)], env=env, text=True, **pipes | options)
 
 
 async def submit(cluster, *argv, directory="/", environment=None, **fields):
@@ -69,6 +85,10 @@ async def output(cluster, job, stream="STDOUT"):
         data += found.data
         if found.complete and len(data) == found.size:
             return data
+
+
+async def attempts_of(cluster, job):
+    return [attempt async for attempt in cluster.attempts.all(prefix=job.attempts_prefix)]
 
 
 async def first_line(cluster, job):

@@ -11,6 +11,7 @@ from muster.proto.keeping_pb2 import Launch, Limits
 from muster.proto.nodes_pb2 import Node
 from muster.proto.runs_pb2 import Run
 from muster_agent import machine
+from muster_agent.commands import copies
 from muster_agent.host import Host
 
 PORT_VARIABLE = "MASTER_PORT"
@@ -47,7 +48,13 @@ async def prepare(run: Run, host: Host, node: Node) -> Launch:
         # Gloo would go by the host's name, which many systems give to the loopback.
         variables.setdefault("GLOO_SOCKET_IFNAME", interface)
     if process.snapshot:
-        launch.directory = f"{launch.work_folder}/copies/{run.workspace}/files"
+        await copies.provide(run, launch, host)
+    for device in run.devices:
+        launch.notes.extend(
+            f"GPU {device} is also used by process {other.pid} of {other.account or 'an unknown account'}, "
+            "which Muster did not start"
+            for other in host.foreign.get(device, ())
+        )
     if process.image:
         _contain(launch, run, host)
     return launch

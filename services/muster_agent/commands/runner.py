@@ -13,7 +13,7 @@ from muster.proto.keeping_pb2 import Deadline
 from muster.proto.runs_pb2 import Outcome, Run, RunReport
 from muster.runs import CANCELLED, FAILED_TO_START, NODE_LOST, TIME_LIMIT, run_prefix
 from muster_agent import decisions
-from muster_agent.commands import launches
+from muster_agent.commands import copies, launches
 from muster_agent.host import Host
 from muster_agent.keeping.segments import STREAMS, Stream
 from muster_agent.tree import Tree
@@ -98,6 +98,9 @@ class _Runner:
             return Outcome(cause=NODE_LOST)
         if 0 < run.end_ms <= now_ms():
             return Outcome(cause=run.end_cause or TIME_LIMIT)
+        if not run.process.argv or (run.borrows and any(device in self._host.foreign for device in run.devices)):
+            # It waits for its first rank's port, or for devices that are really idle.
+            return None
         try:
             launch = await launches.prepare(run, self._host, self._me.node)
             # Otherwise there is news, and we look again.
@@ -127,6 +130,7 @@ class _Runner:
             outcome=outcome,
             tasks=tree.tasks,
             port=int(port),
+            copy=copies.place_of(tree.launch),
         )
 
     async def _send(self, report: RunReport) -> bool:
@@ -139,7 +143,7 @@ class _Runner:
 def deadline_of(run: Run, now_ms: int) -> Deadline:
     if run.stop_cause:
         return decisions.stopping(now_ms, run.stop_cause, run.end_ms)
-    return decisions.ending_at(run.start_ms, run.end_ms, run.end_cause or TIME_LIMIT)
+    return decisions.ending_at(run.start_ms, run.end_ms, run.end_cause or TIME_LIMIT, run.notice_ms)
 
 
 def _not_started(error: MusterError) -> Outcome:

@@ -62,6 +62,8 @@ class _Keeper:
         self._deadlines = Deadlines()
         self._lease: Deadline | None = None
         self._is_warned = False
+        # When the first process exited.
+        self._was_warned = False
         self._pid = 0
         self._exit_code: int | None = None
         self._has_exited_unasked = False
@@ -124,14 +126,14 @@ class _Keeper:
         else:
             is_starved = cgroups.ran_out_of_memory(self._launch.cgroups)
         is_starved &= cause == EXITED and bool(self._exit_code)
-        return Outcome(cause=OUT_OF_MEMORY if is_starved else cause, exit_code=self._exit_code)
+        return Outcome(cause=OUT_OF_MEMORY if is_starved else cause, exit_code=self._exit_code, warned=self._was_warned)
 
     def _reap(self) -> bool:
         """Collect the children that have exited, and return whether any process is left."""
         try:
             while (child := os.waitpid(-1, os.WNOHANG))[0]:
                 if child[0] == self._pid and self._exit_code is None:
-                    self._exit_code = processes.exit_code_of(child[1])
+                    self._exit_code, self._was_warned = processes.exit_code_of(child[1]), self._is_warned
                     if not self._deadlines.cause:
                         self._has_exited_unasked = True
                         self._end_in(_LEFTOVER_TERM_MS, _LEFTOVER_KILL_MS, EXITED)

@@ -2,11 +2,13 @@
 
 from muster.errors import AlreadyExists
 from muster.kit.state import Draft
+from muster.proto.commands_pb2 import Submission
 from muster.proto.common_pb2 import IdRequest
 from muster.proto.jobs_pb2 import AddJobRequest, Job, JobReply
+from muster.proto.runs_pb2 import Outcome
 from muster.runs import CANCELLED
-from muster_jobs.decisions import work
 from muster_jobs.decisions.job_state import Jobs
+from muster_jobs.decisions.kinds import course_of
 
 
 def add(state: Jobs, request: AddJobRequest, draft: Draft) -> JobReply:
@@ -19,8 +21,8 @@ def add(state: Jobs, request: AddJobRequest, draft: Draft) -> JobReply:
 def finish(state: Jobs, request: IdRequest, draft: Draft) -> JobReply:
     job = state.jobs.require(request.id)
     draft.caller.require_owner(job.user, f"job {job.id!r}")
-    if job.work_id:
-        work.stop(state, job.work_id, CANCELLED, draft, f"{draft.caller.user} cancelled it")
+    if job.id in state.progress:
+        course_of(state, job.id, draft).halt(Outcome(cause=CANCELLED), f"{draft.caller.user} cancelled it")
     elif job.state != Job.FINISHED:
         mark_finished(state, job, draft)
     return JobReply(job=draft.get(state.jobs, job.id))
@@ -31,7 +33,11 @@ def get(state: Jobs, request: IdRequest, _draft: Draft) -> JobReply:
 
 
 def forget_finished(state: Jobs, draft: Draft) -> None:
-    state.finished_jobs.expire(draft)
+    for finished in state.finished_attempts, state.finished_submissions:
+        finished.expire(draft)
+    for id in state.finished_jobs.expire(draft):
+        if draft.get(state.submissions, id):
+            draft.remove(state.submissions, Submission(id=id))
 
 
 def new_job(state: Jobs, id: str, draft: Draft) -> Job:
@@ -41,5 +47,6 @@ def new_job(state: Jobs, id: str, draft: Draft) -> Job:
 
 
 def mark_finished(state: Jobs, job: Job, draft: Draft) -> None:
+    """Finish a job that is not a command."""
     job.state, job.finished_ms = Job.FINISHED, draft.now_ms
     draft.put(state.jobs, job, "finished")

@@ -2,14 +2,16 @@
 
 from muster.errors import Forbidden
 from muster.kit.faults import shorten
+from muster.kit.known_users import unmapped
 from muster.kit.retention import SLICE
 from muster.kit.state import Draft
-from muster.proto.claims_pb2 import Claim
+from muster.proto.claims_pb2 import Claim, ClaimRequest
 from muster.proto.common_pb2 import Error
+from muster.proto.nodes_pb2 import Node
 from muster.proto.runs_pb2 import Outcome, Run, RunReport, Work
-from muster.runs import NODE_LOST, REFUSED, TIME_LIMIT, run_prefix
+from muster.runs import EVICTED, EXITED, NODE_LOST, REFUSED, TIME_LIMIT, run_prefix
 from muster_jobs.decisions.job_state import Jobs
-from muster_jobs.decisions.work import describe, end, may_run, save, stop, unix_account, unmapped
+from muster_jobs.decisions.work import describe, end, move_end, save, stop
 
 # After the job store starts, agents get this long to report before any silent work counts as lost.
 _HEARING_MS = 30_000
@@ -21,18 +23,26 @@ def follow_claim(state: Jobs, _old: Claim | None, claim: Claim | None, draft: Dr
     if not (claim and work):
         return
     if claim.state == Claim.WAITING:
-        work.reason = claim.reason or "its claim waits for room"
+        work.reason, work.promised_ms = claim.reason or "its claim waits for room", claim.start_ms
+        work.claim.duration_ms = claim.request.duration_ms
         save(state, work, draft)
     elif claim.state == Claim.GRANTED and work.state == Work.WAITING:
-        _place(state, work, claim, draft)
+        work.claim.duration_ms = claim.request.duration_ms
+        place(state, work, claim, draft)
     elif claim.state == Claim.GRANTED:
-        work.end_ms = claim.end_ms
-        save(state, work, draft)
+        if not work.stop_cause:
+            move_end(work, claim.end_ms, claim.end_cause, draft)
+            save(state, work, draft)
     elif claim.cause != NODE_LOST or work.state == Work.WAITING:
         stop(state, work.id, claim.cause, draft, claim.reason)
-    elif work.incarnation == claim.incarnation:
+    elif work.incarnation == claim.incarnation and not work.at_most_one:
         # Otherwise this is old news, and a later incarnation has adopted the work.
         _fall_silent(state, work, draft)
+
+
+def claim_to_request(state: Jobs, work_id: str) -> ClaimRequest | None:
+    work = state.work[work_id]
+    return work.claim if work.state == Work.WAITING else None
 
 
 def refuse(work_id: str, error: Error, state: Jobs, draft: Draft) -> None:
@@ -58,8 +68,11 @@ def report(state: Jobs, report: RunReport, draft: Draft) -> None:
         draft.put(state.runs, run)
     if work := draft.get(state.work, run.id.removeprefix(run_prefix(run.node_id))):
         work.state, work.incarnation, work.pid, work.lost_ms = Work.RUNNING, report.incarnation, report.pid, 0
+        work.port, work.copy = report.port, report.copy
+        if report.HasField("tasks"):
+            work.tasks.CopyFrom(report.tasks)
         if has_ended:
-            end(state, work, _bounded(report.outcome), draft)
+            end(state, work, _understood(report.outcome, run), draft)
         else:
             save(state, work, draft)
 
@@ -67,14 +80,19 @@ def report(state: Jobs, report: RunReport, draft: Draft) -> None:
 def stop_overdue(state: Jobs, draft: Draft) -> None:
     """Agents keep time limits themselves. This covers one whose clock is behind."""
     for id in state.work_ends.due(draft.now_ms, SLICE):
-        stop(state, id, TIME_LIMIT, draft)
+        stop(state, id, state.work[id].end_cause or TIME_LIMIT, draft)
 
 
 def follow_nodes(state: Jobs, draft: Draft) -> None:
     for node_id, id in state.nodes.left_behind(state.work_held_by):
         work, node = draft.get(state.work, id), state.nodes.table.get(node_id)
         # The planner may have heard of an incarnation before we have.
-        if work and node and node.incarnation >= work.incarnation:
+        if not (work and node and node.incarnation >= work.incarnation):
+            continue
+        if work.at_most_one and (node.incarnation, node.state) == (work.incarnation, Node.DEAD):
+            # A whole TTL of silence, so its keeper has ended it.
+            end(state, work, Outcome(cause=NODE_LOST), draft)
+        else:
             _fall_silent(state, work, draft)
     if draft.awake_ms >= _HEARING_MS:
         for id in state.silent_work.due(draft.now_ms, SLICE):
@@ -90,25 +108,37 @@ def forget_runs_of_forgotten_nodes(state: Jobs, draft: Draft) -> None:
                     draft.remove(state.runs, Run(id=id))
 
 
-def _place(state: Jobs, work: Work, claim: Claim, draft: Draft) -> None:
+def place(state: Jobs, work: Work, claim: Claim, draft: Draft) -> None:
+    """Give waiting work the node, the devices and the time that a claim holds."""
+    user = work.claim.user
     # The mapping may have gone while it waited.
-    if not may_run(state, claim.user, draft):
-        refuse(work.id, describe(unmapped(claim.user)), state, draft)
+    if not state.known_users.may_run(user):
+        refuse(work.id, describe(unmapped(user)), state, draft)
         return
     run = Run(
         id=run_prefix(claim.node_id) + work.id,
-        user=claim.user,
+        user=user,
         node_id=claim.node_id,
-        unix_account=unix_account(state, claim.user, draft),
+        unix_account=state.known_users.unix_account(user),
         process=work.process,
         devices=claim.devices,
+        resources=claim.resources,
         start_ms=draft.now_ms,
         end_ms=claim.end_ms,
+        end_cause=claim.end_cause,
+        at_most_one=work.at_most_one,
+        borrows=claim.borrowing,
+        workspace=work.id,
     )
     draft.put(state.runs, run)
     work.ClearField("process")
-    work.state, work.reason, work.run_id, work.end_ms = Work.PLACED, "", run.id, run.end_ms
-    work.node_id, work.incarnation = claim.node_id, claim.incarnation
+    work.state, work.reason, work.promised_ms, work.run_id = Work.PLACED, "", 0, run.id
+    work.node_id, work.incarnation, work.end_ms, work.end_cause = (
+        run.node_id,
+        claim.incarnation,
+        run.end_ms,
+        run.end_cause,
+    )
     work.devices.extend(run.devices)
     save(state, work, draft)
 
@@ -121,7 +151,13 @@ def _fall_silent(state: Jobs, work: Work, draft: Draft) -> None:
         end(state, work, Outcome(cause=NODE_LOST), draft)
 
 
-def _bounded(outcome: Outcome) -> Outcome:
+def _understood(outcome: Outcome, run: Run) -> Outcome:
+    if outcome.cause == EXITED and outcome.exit_code and outcome.warned and run.end_cause == EVICTED:
+        # It heeded its stop file, and says that it is not done.
+        outcome.cause = EVICTED
+    outcome.last_stdout, outcome.last_stderr = (
+        lines[-_ERROR_LETTERS:] for lines in (outcome.last_stdout, outcome.last_stderr)
+    )
     if outcome.HasField("error"):
         code, message, fix = (
             shorten(getattr(outcome.error, name), _ERROR_LETTERS) for name in ("code", "message", "fix")

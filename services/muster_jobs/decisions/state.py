@@ -19,13 +19,11 @@ from muster_jobs.decisions.countdowns import Countdowns
 from muster_jobs.decisions.job_state import Jobs
 from muster_jobs.decisions.namespace_state import Namespaces
 from muster_jobs.decisions.placement import place_of
-from muster_jobs.decisions.running_jobs import RunningJobs
 
 
 class JobStore(Jobs):
     def __init__(self, retention: Retention) -> None:
         super().__init__(retention)
-        self.running_jobs = RunningJobs(self.jobs)
         self.namespaces = Namespaces(self, self.users)
 
         self.leases = self.table("leases", Lease)

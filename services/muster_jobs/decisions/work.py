@@ -8,19 +8,21 @@ After `start`, the listener hears of every change to the `Work`: `WAITING` with 
 a `node_id` and an `incarnation`, `SILENT` if it has patience, and last of all, once, `ENDED` with an `outcome`. Any but
 the last can be skipped or repeated. The listener may start new work, and should read its record with `draft.get`.
 
-The claim is requested while the work waits and released when it has gone, by `muster_jobs.claiming`.
+The claim is requested while the work waits and released when it has gone. Work that is started with an empty process
+waits on its node until the listener gives its run one.
 """
 
 from typing import Any
 
-from muster.errors import Forbidden, Invalid, MusterError, TooLarge
+from muster.errors import Invalid, MusterError, TooLarge
 from muster.kit import json_out, limits
-from muster.kit.callers import ADMIN, NODE, Caller
+from muster.kit.known_users import unmapped
 from muster.kit.membership import require_caught_up
 from muster.kit.state import Draft, Table
 from muster.proto.claims_pb2 import ClaimRequest
 from muster.proto.common_pb2 import Error
 from muster.proto.runs_pb2 import Outcome, Process, Work
+from muster.runs import EVICTED, STOP_GRACE_MS
 from muster_jobs.decisions.job_state import Jobs
 
 # Tells our claims from other services'.
@@ -33,7 +35,7 @@ _PROCESS_JSON_BYTES = 2 * _PROCESS_BYTES
 def check(state: Jobs, user: str, process: Process, draft: Draft) -> None:
     """Refuse a process that could never run. Call this in the request that brings it, since `start` refuses nothing."""
     _check_process(process)
-    if not may_run(state, user, draft):
+    if not state.known_users.may_run(user):
         require_caught_up(draft, f"the Unix account of {user}")
         raise unmapped(user)
 
@@ -47,6 +49,7 @@ def start(
     draft: Draft,
     *,
     patience_ms: int = 0,
+    at_most_one: bool = False,
 ) -> str:
     """Return the id of new work. `claim` needs no id. Without patience, the work is lost as soon as its node is."""
     work = Work(
@@ -57,10 +60,11 @@ def start(
         claim=claim,
         process=process,
         patience_ms=patience_ms,
+        at_most_one=at_most_one,
     )
     work.claim.id = work.id
-    if not unix_account(state, claim.user, draft):
-        work.claim.node_ids[:] = (Caller.of_user(user, NODE).name for user in state.builtin_users[NODE])
+    if only := state.known_users.only_nodes(claim.user):
+        work.claim.node_ids[:] = [id for id in claim.node_ids if id in only] or only
     draft.put(state.work, work)
     return work.id
 
@@ -73,8 +77,26 @@ def stop(state: Jobs, work_id: str, cause: str, draft: Draft, reason: str = "") 
     work.stop_cause, work.reason = cause, reason
     if work.state == Work.WAITING:
         end(state, work, Outcome(cause=cause), draft)
-    else:
-        save(state, work, draft)
+        return
+    if cause == EVICTED:
+        move_end(work, draft.now_ms, EVICTED, draft)
+    save(state, work, draft)
+
+
+def move_end(work: Work, end_ms: int, cause: str, draft: Draft) -> None:
+    """An end that is brought forward leaves the work time to go. Whoever needs its place waits for that."""
+    soonest_ms = draft.now_ms + STOP_GRACE_MS
+    work.end_ms, work.end_cause = end_ms and max(end_ms, min(work.end_ms or soonest_ms, soonest_ms)), cause
+
+
+def instruct(state: Jobs, work: Work, draft: Draft) -> None:
+    """Tell the work's agent when and why it is to end."""
+    run = draft.get(state.runs, work.run_id)
+    if run and (run.end_ms, run.end_cause, run.stop_cause) != (work.end_ms, work.end_cause, work.stop_cause):
+        if run.end_ms != work.end_ms:
+            run.notice_ms = draft.now_ms
+        run.end_ms, run.end_cause, run.stop_cause = work.end_ms, work.end_cause, work.stop_cause
+        draft.put(state.runs, run)
 
 
 def save(state: Jobs, work: Work, draft: Draft) -> None:
@@ -93,33 +115,12 @@ def end(state: Jobs, work: Work, outcome: Outcome, draft: Draft) -> None:
     _announce(state, work, draft)
 
 
-def unix_account(state: Jobs, user_id: str, draft: Draft) -> str:
-    user = draft.get(state.users, user_id)
-    return user.unix_account if user and not user.revoked else ""
-
-
-def may_run(state: Jobs, user: str, draft: Draft) -> bool:
-    """The built-in admin needs no account, since the built-in agent maps it to whoever started that agent."""
-    is_local_admin = user in state.builtin_users[ADMIN] and NODE in state.builtin_users
-    return is_local_admin or bool(unix_account(state, user, draft))
-
-
-def unmapped(user: str) -> MusterError:
-    return Forbidden(
-        f"{user} has no Unix account to run work as",
-        fix=f"An admin maps one with `muster user map {user} ACCOUNT`.",
-    )
-
-
 def describe(error: MusterError) -> Error:
     return Error(code=error.code, message=error.message, fix=error.fix)
 
 
 def _announce(state: Jobs, work: Work, draft: Draft) -> None:
-    run = draft.get(state.runs, work.run_id)
-    if run and (run.end_ms, run.stop_cause) != (work.end_ms, work.stop_cause):
-        run.end_ms, run.stop_cause = work.end_ms, work.stop_cause
-        draft.put(state.runs, run)
+    instruct(state, work, draft)
     state.work_listeners[work.table](state, work, draft)
 
 

@@ -95,7 +95,7 @@ class Wanted(Amounts):
 
     def stage(self) -> dict[str, Any]:
         """Return a stage that lacks only its duration."""
-        devices = list(dict.fromkeys(id.strip() for ids in self.device for id in ids.split(",") if id.strip()))
+        devices = read_devices(self.device)
         resources = {name: amount for name, amount in ({"gpu": len(devices)} | self.resources()).items() if amount}
         if not resources:
             raise Invalid("no resource is asked for", fix="Give --gpus, --cpus, --device or --resource.")
@@ -112,6 +112,10 @@ class Wanted(Amounts):
             "device_memory_mb": self.gpu_memory_mb,
             "device_ids": devices,
         }
+
+
+def read_devices(lists: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(id.strip() for ids in lists for id in ids.split(",") if id.strip()))
 
 
 def read_pairs(pairs: Sequence[str]) -> dict[str, str]:

@@ -65,7 +65,8 @@ class _Follower:
     async def run(self) -> None:
         while True:
             try:
-                await self._step(_POLL_MS)
+                if await self._step(_POLL_MS) < SLICE and self._mirror.lag_s:
+                    await asyncio.sleep(self._mirror.lag_s)
             except (Busy, Unavailable):
                 await asyncio.sleep(_RETRY_S)
 
@@ -74,23 +75,25 @@ class _Follower:
         while self._revision is None or self._revision < newest:
             await self._step(0)
 
-    async def _step(self, wait_ms: int) -> None:
+    async def _step(self, wait_ms: int) -> int:
+        """Return how many events there were."""
         asked_from = self._revision
         if asked_from is None:
             await self._reconcile()
-            return
+            return 0
         try:
             reply = await self._source.watch(after_revision=asked_from, wait_ms=wait_ms, prefix=self._mirror.prefix)
         except TooOld:
             if self._revision == asked_from:
                 self._revision = None
-            return
+            return 0
         # A catch-up and the long poll can both be told of the same events.
         if self._revision is not None and asked_from <= self._revision < reply.revision:
             events = [event for event in reply.events if event.revision > self._revision]
             if events:
                 self._propose(partial(self._copy, list(map(self._source.outcome, events)), reply.revision))
             self._revision = reply.revision
+        return len(reply.events)
 
     async def _reconcile(self) -> None:
         async with self._reconciling:

@@ -59,6 +59,8 @@ class Mirror(Generic[S, R]):
     vouches: bool = True
     # Only the records whose ids start with this are copied.
     prefix: str = ""
+    # How far behind it may be. Changes are then fetched together, which spares a busy source a request for each.
+    lag_s: float = 0
 
 
 @dataclass(frozen=True)

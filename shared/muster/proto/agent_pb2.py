@@ -23,9 +23,10 @@ _sym_db = _symbol_database.Default()
 
 
 from muster.proto import options_pb2 as muster_dot_proto_dot_options__pb2
+from muster.proto import runs_pb2 as muster_dot_proto_dot_runs__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18muster/proto/agent.proto\x12\tmuster.v1\x1a\x1amuster/proto/options.proto\"\xc4\x01\n\x11ReadOutputRequest\x12\x14\n\x02id\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x33\n\x06stream\x18\x02 \x01(\x0e\x32#.muster.v1.ReadOutputRequest.Stream\x12\x0e\n\x06offset\x18\x03 \x01(\x04\x12\x17\n\x05limit\x18\x04 \x01(\rB\x08\x8a\xb5\x18\x04(\x80\x80 \x12\x19\n\x07wait_ms\x18\x05 \x01(\rB\x08\x8a\xb5\x18\x04 \xe0\xd4\x03\" \n\x06Stream\x12\n\n\x06STDOUT\x10\x00\x12\n\n\x06STDERR\x10\x01\"e\n\x0bOutputRange\x12\x12\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x42\x04\x90\xb5\x18\x01\x12\x0e\n\x06offset\x18\x02 \x01(\x04\x12\x0c\n\x04size\x18\x03 \x01(\x04\x12\x10\n\x08\x63omplete\x18\x04 \x01(\x08\x12\x12\n\x04user\x18\x05 \x01(\tB\x04\x90\xb5\x18\x02\x32Q\n\x06Output\x12<\n\x04Read\x12\x1c.muster.v1.ReadOutputRequest\x1a\x16.muster.v1.OutputRange\x1a\t\x8a\xb5\x18\x05\x61gentb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18muster/proto/agent.proto\x12\tmuster.v1\x1a\x1amuster/proto/options.proto\x1a\x17muster/proto/runs.proto\"\xd5\x01\n\x11ReadOutputRequest\x12\x14\n\x02id\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x33\n\x06stream\x18\x02 \x01(\x0e\x32#.muster.v1.ReadOutputRequest.Stream\x12\x0e\n\x06offset\x18\x03 \x01(\x04\x12\x17\n\x05limit\x18\x04 \x01(\rB\x08\x8a\xb5\x18\x04(\x80\x80 \x12\x19\n\x07wait_ms\x18\x05 \x01(\rB\x08\x8a\xb5\x18\x04 \xe0\xd4\x03\x12\x0f\n\x07\x61ttempt\x18\x06 \x01(\r\" \n\x06Stream\x12\n\n\x06STDOUT\x10\x00\x12\n\n\x06STDERR\x10\x01\"e\n\x0bOutputRange\x12\x12\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x42\x04\x90\xb5\x18\x01\x12\x0e\n\x06offset\x18\x02 \x01(\x04\x12\x0c\n\x04size\x18\x03 \x01(\x04\x12\x10\n\x08\x63omplete\x18\x04 \x01(\x08\x12\x12\n\x04user\x18\x05 \x01(\tB\x04\x90\xb5\x18\x02\"\x82\x01\n\x11WriteInputRequest\x12\x14\n\x02id\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x15\n\x04keys\x18\x02 \x01(\x0c\x42\x07\x8a\xb5\x18\x03(\x80 \x12)\n\x08terminal\x18\x03 \x01(\x0b\x32\x17.muster.v1.TerminalSize\x12\x15\n\x05token\x18\x04 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\"\x1b\n\nInputTaken\x12\r\n\x05\x63ount\x18\x01 \x01(\r\"\xa3\x01\n\x10WritePortRequest\x12\x14\n\x02id\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x1c\n\nconnection\x18\x02 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x16\n\x04port\x18\x03 \x01(\rB\x08\x8a\xb5\x18\x04 \xff\xff\x03\x12\x0e\n\x06offset\x18\x04 \x01(\x04\x12\x16\n\x04\x64\x61ta\x18\x05 \x01(\x0c\x42\x08\x8a\xb5\x18\x04(\x80\x80\x10\x12\x0c\n\x04last\x18\x06 \x01(\x08\x12\r\n\x05\x63lose\x18\x07 \x01(\x08\"\r\n\x0bPortWritten\"p\n\x0fReadPortRequest\x12\x14\n\x02id\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x1c\n\nconnection\x18\x02 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x0e\n\x06offset\x18\x03 \x01(\x04\x12\x19\n\x07wait_ms\x18\x04 \x01(\rB\x08\x8a\xb5\x18\x04 \xe0\xd4\x03\x32Q\n\x06Output\x12<\n\x04Read\x12\x1c.muster.v1.ReadOutputRequest\x1a\x16.muster.v1.OutputRange\x1a\t\x8a\xb5\x18\x05\x61gent2\xd6\x01\n\x04Ways\x12\x41\n\nWriteInput\x12\x1c.muster.v1.WriteInputRequest\x1a\x15.muster.v1.InputTaken\x12@\n\tWritePort\x12\x1b.muster.v1.WritePortRequest\x1a\x16.muster.v1.PortWritten\x12>\n\x08ReadPort\x12\x1a.muster.v1.ReadPortRequest\x1a\x16.muster.v1.OutputRange\x1a\t\x8a\xb5\x18\x05\x61gentb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -42,14 +43,48 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_OUTPUTRANGE'].fields_by_name['data']._serialized_options = b'\220\265\030\001'
   _globals['_OUTPUTRANGE'].fields_by_name['user']._loaded_options = None
   _globals['_OUTPUTRANGE'].fields_by_name['user']._serialized_options = b'\220\265\030\002'
+  _globals['_WRITEINPUTREQUEST'].fields_by_name['id']._loaded_options = None
+  _globals['_WRITEINPUTREQUEST'].fields_by_name['id']._serialized_options = b'\212\265\030\004\010\001\020\001'
+  _globals['_WRITEINPUTREQUEST'].fields_by_name['keys']._loaded_options = None
+  _globals['_WRITEINPUTREQUEST'].fields_by_name['keys']._serialized_options = b'\212\265\030\003(\200 '
+  _globals['_WRITEINPUTREQUEST'].fields_by_name['token']._loaded_options = None
+  _globals['_WRITEINPUTREQUEST'].fields_by_name['token']._serialized_options = b'\212\265\030\002\020\001'
+  _globals['_WRITEPORTREQUEST'].fields_by_name['id']._loaded_options = None
+  _globals['_WRITEPORTREQUEST'].fields_by_name['id']._serialized_options = b'\212\265\030\004\010\001\020\001'
+  _globals['_WRITEPORTREQUEST'].fields_by_name['connection']._loaded_options = None
+  _globals['_WRITEPORTREQUEST'].fields_by_name['connection']._serialized_options = b'\212\265\030\004\010\001\020\001'
+  _globals['_WRITEPORTREQUEST'].fields_by_name['port']._loaded_options = None
+  _globals['_WRITEPORTREQUEST'].fields_by_name['port']._serialized_options = b'\212\265\030\004 \377\377\003'
+  _globals['_WRITEPORTREQUEST'].fields_by_name['data']._loaded_options = None
+  _globals['_WRITEPORTREQUEST'].fields_by_name['data']._serialized_options = b'\212\265\030\004(\200\200\020'
+  _globals['_READPORTREQUEST'].fields_by_name['id']._loaded_options = None
+  _globals['_READPORTREQUEST'].fields_by_name['id']._serialized_options = b'\212\265\030\004\010\001\020\001'
+  _globals['_READPORTREQUEST'].fields_by_name['connection']._loaded_options = None
+  _globals['_READPORTREQUEST'].fields_by_name['connection']._serialized_options = b'\212\265\030\004\010\001\020\001'
+  _globals['_READPORTREQUEST'].fields_by_name['wait_ms']._loaded_options = None
+  _globals['_READPORTREQUEST'].fields_by_name['wait_ms']._serialized_options = b'\212\265\030\004 \340\324\003'
   _globals['_OUTPUT']._loaded_options = None
   _globals['_OUTPUT']._serialized_options = b'\212\265\030\005agent'
-  _globals['_READOUTPUTREQUEST']._serialized_start=68
-  _globals['_READOUTPUTREQUEST']._serialized_end=264
-  _globals['_READOUTPUTREQUEST_STREAM']._serialized_start=232
-  _globals['_READOUTPUTREQUEST_STREAM']._serialized_end=264
-  _globals['_OUTPUTRANGE']._serialized_start=266
-  _globals['_OUTPUTRANGE']._serialized_end=367
-  _globals['_OUTPUT']._serialized_start=369
-  _globals['_OUTPUT']._serialized_end=450
+  _globals['_WAYS']._loaded_options = None
+  _globals['_WAYS']._serialized_options = b'\212\265\030\005agent'
+  _globals['_READOUTPUTREQUEST']._serialized_start=93
+  _globals['_READOUTPUTREQUEST']._serialized_end=306
+  _globals['_READOUTPUTREQUEST_STREAM']._serialized_start=274
+  _globals['_READOUTPUTREQUEST_STREAM']._serialized_end=306
+  _globals['_OUTPUTRANGE']._serialized_start=308
+  _globals['_OUTPUTRANGE']._serialized_end=409
+  _globals['_WRITEINPUTREQUEST']._serialized_start=412
+  _globals['_WRITEINPUTREQUEST']._serialized_end=542
+  _globals['_INPUTTAKEN']._serialized_start=544
+  _globals['_INPUTTAKEN']._serialized_end=571
+  _globals['_WRITEPORTREQUEST']._serialized_start=574
+  _globals['_WRITEPORTREQUEST']._serialized_end=737
+  _globals['_PORTWRITTEN']._serialized_start=739
+  _globals['_PORTWRITTEN']._serialized_end=752
+  _globals['_READPORTREQUEST']._serialized_start=754
+  _globals['_READPORTREQUEST']._serialized_end=866
+  _globals['_OUTPUT']._serialized_start=868
+  _globals['_OUTPUT']._serialized_end=949
+  _globals['_WAYS']._serialized_start=952
+  _globals['_WAYS']._serialized_end=1166
 # @@protoc_insertion_point(module_scope)

@@ -52,21 +52,23 @@ class TaskEnds(_message.Message):
     def __init__(self, exit_codes: _Optional[_Iterable[int]] = ..., stdout_ends: _Optional[_Iterable[int]] = ..., stderr_ends: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Outcome(_message.Message):
-    __slots__ = ("cause", "exit_code", "error", "last_stdout", "last_stderr")
+    __slots__ = ("cause", "exit_code", "error", "last_stdout", "last_stderr", "warned")
     CAUSE_FIELD_NUMBER: _ClassVar[int]
     EXIT_CODE_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     LAST_STDOUT_FIELD_NUMBER: _ClassVar[int]
     LAST_STDERR_FIELD_NUMBER: _ClassVar[int]
+    WARNED_FIELD_NUMBER: _ClassVar[int]
     cause: str
     exit_code: int
     error: _common_pb2.Error
     last_stdout: str
     last_stderr: str
-    def __init__(self, cause: _Optional[str] = ..., exit_code: _Optional[int] = ..., error: _Optional[_Union[_common_pb2.Error, _Mapping]] = ..., last_stdout: _Optional[str] = ..., last_stderr: _Optional[str] = ...) -> None: ...
+    warned: bool
+    def __init__(self, cause: _Optional[str] = ..., exit_code: _Optional[int] = ..., error: _Optional[_Union[_common_pb2.Error, _Mapping]] = ..., last_stdout: _Optional[str] = ..., last_stderr: _Optional[str] = ..., warned: _Optional[bool] = ...) -> None: ...
 
 class Run(_message.Message):
-    __slots__ = ("id", "user", "node_id", "incarnation", "unix_account", "process", "devices", "start_ms", "end_ms", "stop_cause", "redacted", "resources", "at_most_one", "tasks", "tasks_ms", "hosts_ranks", "shares_devices", "workspace", "end_cause")
+    __slots__ = ("id", "user", "node_id", "incarnation", "unix_account", "process", "devices", "start_ms", "end_ms", "stop_cause", "redacted", "resources", "at_most_one", "tasks", "tasks_ms", "hosts_ranks", "shares_devices", "workspace", "end_cause", "notice_ms", "borrows")
     class ResourcesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -93,6 +95,8 @@ class Run(_message.Message):
     SHARES_DEVICES_FIELD_NUMBER: _ClassVar[int]
     WORKSPACE_FIELD_NUMBER: _ClassVar[int]
     END_CAUSE_FIELD_NUMBER: _ClassVar[int]
+    NOTICE_MS_FIELD_NUMBER: _ClassVar[int]
+    BORROWS_FIELD_NUMBER: _ClassVar[int]
     id: str
     user: str
     node_id: str
@@ -112,10 +116,26 @@ class Run(_message.Message):
     shares_devices: bool
     workspace: str
     end_cause: str
-    def __init__(self, id: _Optional[str] = ..., user: _Optional[str] = ..., node_id: _Optional[str] = ..., incarnation: _Optional[int] = ..., unix_account: _Optional[str] = ..., process: _Optional[_Union[Process, _Mapping]] = ..., devices: _Optional[_Iterable[str]] = ..., start_ms: _Optional[int] = ..., end_ms: _Optional[int] = ..., stop_cause: _Optional[str] = ..., redacted: _Optional[bool] = ..., resources: _Optional[_Mapping[str, float]] = ..., at_most_one: _Optional[bool] = ..., tasks: _Optional[_Iterable[int]] = ..., tasks_ms: _Optional[int] = ..., hosts_ranks: _Optional[bool] = ..., shares_devices: _Optional[bool] = ..., workspace: _Optional[str] = ..., end_cause: _Optional[str] = ...) -> None: ...
+    notice_ms: int
+    borrows: bool
+    def __init__(self, id: _Optional[str] = ..., user: _Optional[str] = ..., node_id: _Optional[str] = ..., incarnation: _Optional[int] = ..., unix_account: _Optional[str] = ..., process: _Optional[_Union[Process, _Mapping]] = ..., devices: _Optional[_Iterable[str]] = ..., start_ms: _Optional[int] = ..., end_ms: _Optional[int] = ..., stop_cause: _Optional[str] = ..., redacted: _Optional[bool] = ..., resources: _Optional[_Mapping[str, float]] = ..., at_most_one: _Optional[bool] = ..., tasks: _Optional[_Iterable[int]] = ..., tasks_ms: _Optional[int] = ..., hosts_ranks: _Optional[bool] = ..., shares_devices: _Optional[bool] = ..., workspace: _Optional[str] = ..., end_cause: _Optional[str] = ..., notice_ms: _Optional[int] = ..., borrows: _Optional[bool] = ...) -> None: ...
+
+class ReadSnapshotRequest(_message.Message):
+    __slots__ = ("id", "offset")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    offset: int
+    def __init__(self, id: _Optional[str] = ..., offset: _Optional[int] = ...) -> None: ...
+
+class SnapshotPart(_message.Message):
+    __slots__ = ("data",)
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    data: bytes
+    def __init__(self, data: _Optional[bytes] = ...) -> None: ...
 
 class RunReport(_message.Message):
-    __slots__ = ("id", "node_id", "incarnation", "pid", "outcome", "tasks", "port")
+    __slots__ = ("id", "node_id", "incarnation", "pid", "outcome", "tasks", "port", "copy")
     ID_FIELD_NUMBER: _ClassVar[int]
     NODE_ID_FIELD_NUMBER: _ClassVar[int]
     INCARNATION_FIELD_NUMBER: _ClassVar[int]
@@ -123,6 +143,7 @@ class RunReport(_message.Message):
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     TASKS_FIELD_NUMBER: _ClassVar[int]
     PORT_FIELD_NUMBER: _ClassVar[int]
+    COPY_FIELD_NUMBER: _ClassVar[int]
     id: str
     node_id: str
     incarnation: int
@@ -130,7 +151,8 @@ class RunReport(_message.Message):
     outcome: Outcome
     tasks: TaskEnds
     port: int
-    def __init__(self, id: _Optional[str] = ..., node_id: _Optional[str] = ..., incarnation: _Optional[int] = ..., pid: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., tasks: _Optional[_Union[TaskEnds, _Mapping]] = ..., port: _Optional[int] = ...) -> None: ...
+    copy: str
+    def __init__(self, id: _Optional[str] = ..., node_id: _Optional[str] = ..., incarnation: _Optional[int] = ..., pid: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., tasks: _Optional[_Union[TaskEnds, _Mapping]] = ..., port: _Optional[int] = ..., copy: _Optional[str] = ...) -> None: ...
 
 class RunReportBatch(_message.Message):
     __slots__ = ("reports",)
@@ -169,7 +191,7 @@ class RunEvents(_message.Message):
     def __init__(self, events: _Optional[_Iterable[_Union[RunEvent, _Mapping]]] = ..., revision: _Optional[int] = ...) -> None: ...
 
 class Work(_message.Message):
-    __slots__ = ("id", "table", "record_id", "state", "claim", "process", "patience_ms", "reason", "run_id", "node_id", "incarnation", "devices", "end_ms", "pid", "stop_cause", "lost_ms", "outcome")
+    __slots__ = ("id", "table", "record_id", "state", "claim", "process", "patience_ms", "reason", "run_id", "node_id", "incarnation", "devices", "end_ms", "pid", "stop_cause", "lost_ms", "outcome", "at_most_one", "end_cause", "promised_ms", "tasks", "port", "copy")
     class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATE_UNSPECIFIED: _ClassVar[Work.State]
@@ -201,6 +223,12 @@ class Work(_message.Message):
     STOP_CAUSE_FIELD_NUMBER: _ClassVar[int]
     LOST_MS_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    AT_MOST_ONE_FIELD_NUMBER: _ClassVar[int]
+    END_CAUSE_FIELD_NUMBER: _ClassVar[int]
+    PROMISED_MS_FIELD_NUMBER: _ClassVar[int]
+    TASKS_FIELD_NUMBER: _ClassVar[int]
+    PORT_FIELD_NUMBER: _ClassVar[int]
+    COPY_FIELD_NUMBER: _ClassVar[int]
     id: str
     table: str
     record_id: str
@@ -218,4 +246,10 @@ class Work(_message.Message):
     stop_cause: str
     lost_ms: int
     outcome: Outcome
-    def __init__(self, id: _Optional[str] = ..., table: _Optional[str] = ..., record_id: _Optional[str] = ..., state: _Optional[_Union[Work.State, str]] = ..., claim: _Optional[_Union[_claims_pb2.ClaimRequest, _Mapping]] = ..., process: _Optional[_Union[Process, _Mapping]] = ..., patience_ms: _Optional[int] = ..., reason: _Optional[str] = ..., run_id: _Optional[str] = ..., node_id: _Optional[str] = ..., incarnation: _Optional[int] = ..., devices: _Optional[_Iterable[str]] = ..., end_ms: _Optional[int] = ..., pid: _Optional[int] = ..., stop_cause: _Optional[str] = ..., lost_ms: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ...) -> None: ...
+    at_most_one: bool
+    end_cause: str
+    promised_ms: int
+    tasks: TaskEnds
+    port: int
+    copy: str
+    def __init__(self, id: _Optional[str] = ..., table: _Optional[str] = ..., record_id: _Optional[str] = ..., state: _Optional[_Union[Work.State, str]] = ..., claim: _Optional[_Union[_claims_pb2.ClaimRequest, _Mapping]] = ..., process: _Optional[_Union[Process, _Mapping]] = ..., patience_ms: _Optional[int] = ..., reason: _Optional[str] = ..., run_id: _Optional[str] = ..., node_id: _Optional[str] = ..., incarnation: _Optional[int] = ..., devices: _Optional[_Iterable[str]] = ..., end_ms: _Optional[int] = ..., pid: _Optional[int] = ..., stop_cause: _Optional[str] = ..., lost_ms: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., at_most_one: _Optional[bool] = ..., end_cause: _Optional[str] = ..., promised_ms: _Optional[int] = ..., tasks: _Optional[_Union[TaskEnds, _Mapping]] = ..., port: _Optional[int] = ..., copy: _Optional[str] = ...) -> None: ...

@@ -25,12 +25,13 @@ class InstancesCalls(WatchedCalls[instances_pb2.Instance, instances_pb2.Instance
         offset: int | None = None,
         limit: int | None = None,
         wait_ms: int | None = None,
+        attempt: int | None = None,
     ) -> agent_pb2.OutputRange:
         """Read a range of what an instance of your own has printed, through all its crashes."""
         return await self._call(
             "read_output",
             agent_pb2.OutputRange,
-            {"id": id, "stream": stream, "offset": offset, "limit": limit, "wait_ms": wait_ms},
+            {"id": id, "stream": stream, "offset": offset, "limit": limit, "wait_ms": wait_ms, "attempt": attempt},
         )
 
     async def list(

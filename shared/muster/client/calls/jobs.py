@@ -26,13 +26,49 @@ class JobsCalls(WatchedCalls[jobs_pb2.Job, jobs_pb2.JobEvent]):
         booking: str | None = None,
         resources: Mapping[str, float] | None = None,
         duration_ms: int | None = None,
+        name: str | None = None,
+        nodes: int | None = None,
+        array: str | None = None,
+        after: Iterable[str] | None = None,
+        requeue: bool | None = None,
+        evictable: bool | None = None,
+        at_most_one: bool | None = None,
+        beside: str | None = None,
+        ports: Iterable[int] | None = None,
+        plan: str | None = None,
+        node_ids: Iterable[str] | None = None,
+        labels: Mapping[str, str] | None = None,
+        device_models: Iterable[str] | None = None,
+        device_memory_mb: int | None = None,
+        device_ids: Iterable[str] | None = None,
         request_id: str = "",
     ) -> jobs_pb2.JobReply:
         """Have a command run on an agent, as soon as the planner finds room for it."""
         return await self._call(
             "submit",
             jobs_pb2.JobReply,
-            {"id": id, "command": command, "booking": booking, "resources": resources, "duration_ms": duration_ms},
+            {
+                "id": id,
+                "command": command,
+                "booking": booking,
+                "resources": resources,
+                "duration_ms": duration_ms,
+                "name": name,
+                "nodes": nodes,
+                "array": array,
+                "after": after,
+                "requeue": requeue,
+                "evictable": evictable,
+                "at_most_one": at_most_one,
+                "beside": beside,
+                "ports": ports,
+                "plan": plan,
+                "node_ids": node_ids,
+                "labels": labels,
+                "device_models": device_models,
+                "device_memory_mb": device_memory_mb,
+                "device_ids": device_ids,
+            },
             request_id,
         )
 
@@ -40,6 +76,27 @@ class JobsCalls(WatchedCalls[jobs_pb2.Job, jobs_pb2.JobEvent]):
         """Finish a job. A command is cancelled, and is `STOPPING` until its processes have gone. Repeating it changes
         nothing."""
         return await self._call("finish", jobs_pb2.JobReply, {"id": id}, request_id)
+
+    async def extend(self, *, id: str, duration_ms: int, request_id: str = "") -> jobs_pb2.JobReply:
+        """Set a command's whole time limit, if its place is free for that long."""
+        return await self._call("extend", jobs_pb2.JobReply, {"id": id, "duration_ms": duration_ms}, request_id)
+
+    async def retry(
+        self,
+        *,
+        id: str,
+        failed: bool | None = None,
+        duration_ms: int | None = None,
+        booking: str | None = None,
+        request_id: str = "",
+    ) -> jobs_pb2.JobReply:
+        """Submit a command that has not succeeded again, as a new job with the same environment."""
+        return await self._call(
+            "retry",
+            jobs_pb2.JobReply,
+            {"id": id, "failed": failed, "duration_ms": duration_ms, "booking": booking},
+            request_id,
+        )
 
     async def get(self, *, id: str) -> jobs_pb2.JobReply:
         """Get one job."""
@@ -53,13 +110,71 @@ class JobsCalls(WatchedCalls[jobs_pb2.Job, jobs_pb2.JobEvent]):
         offset: int | None = None,
         limit: int | None = None,
         wait_ms: int | None = None,
+        attempt: int | None = None,
     ) -> agent_pb2.OutputRange:
         """Read a range of what a command has printed, from its node. It is a `conflict` until the command has
         started."""
         return await self._call(
             "read_output",
             agent_pb2.OutputRange,
-            {"id": id, "stream": stream, "offset": offset, "limit": limit, "wait_ms": wait_ms},
+            {"id": id, "stream": stream, "offset": offset, "limit": limit, "wait_ms": wait_ms, "attempt": attempt},
+        )
+
+    async def write_input(
+        self,
+        *,
+        id: str,
+        keys: bytes | None = None,
+        terminal: runs_pb2.TerminalSize | Mapping[str, Any] | None = None,
+        token: str | None = None,
+    ) -> agent_pb2.InputTaken:
+        """Type at a running command's terminal, or change its size."""
+        return await self._call(
+            "write_input", agent_pb2.InputTaken, {"id": id, "keys": keys, "terminal": terminal, "token": token}
+        )
+
+    async def write_port(
+        self,
+        *,
+        id: str,
+        connection: str,
+        port: int | None = None,
+        offset: int | None = None,
+        data: bytes | None = None,
+        last: bool | None = None,
+        close: bool | None = None,
+    ) -> agent_pb2.PortWritten:
+        """Open, write to or close a connection to a port on which a running command listens."""
+        return await self._call(
+            "write_port",
+            agent_pb2.PortWritten,
+            {
+                "id": id,
+                "connection": connection,
+                "port": port,
+                "offset": offset,
+                "data": data,
+                "last": last,
+                "close": close,
+            },
+        )
+
+    async def read_port(
+        self, *, id: str, connection: str, offset: int | None = None, wait_ms: int | None = None
+    ) -> agent_pb2.OutputRange:
+        """Read what has come back on such a connection."""
+        return await self._call(
+            "read_port",
+            agent_pb2.OutputRange,
+            {"id": id, "connection": connection, "offset": offset, "wait_ms": wait_ms},
+        )
+
+    async def upload_snapshot(
+        self, *, id: str, size: int, offset: int | None = None, data: bytes | None = None
+    ) -> jobs_pb2.SnapshotUpload:
+        """Send the next part of a gzipped tar archive for a command to run in. With no data, ask how much is here."""
+        return await self._call(
+            "upload_snapshot", jobs_pb2.SnapshotUpload, {"id": id, "size": size, "offset": offset, "data": data}
         )
 
     async def list(
@@ -87,7 +202,8 @@ class JobsCalls(WatchedCalls[jobs_pb2.Job, jobs_pb2.JobEvent]):
         kinds: Iterable[str] | None = None,
         prefix: str | None = None,
     ) -> jobs_pb2.JobEvents:
-        """Follow jobs. Kinds: `added`, `updated`, `finished`, and `removed` when retention ends."""
+        """Follow jobs. Kinds: `added`, `updated`, `finished`, and `removed` when retention ends. A command also has
+        `started`, `yielding` (it is to be evicted at `end_ms`), `ending` (its end is near) and `requeued`."""
         return await self._call(
             "watch",
             jobs_pb2.JobEvents,

@@ -18,6 +18,10 @@ class RunsCalls(WatchedCalls[runs_pb2.Run, runs_pb2.RunEvent]):
         """Say that a node's runs have started, are still there in a new incarnation, or have ended."""
         return await self._call("report", common_pb2.BatchReply, {"reports": reports}, request_id)
 
+    async def read_snapshot(self, *, id: str, offset: int | None = None) -> runs_pb2.SnapshotPart:
+        """Read a part of the archive that one of the caller's runs is to start in."""
+        return await self._call("read_snapshot", runs_pb2.SnapshotPart, {"id": id, "offset": offset})
+
     async def list(
         self, *, page_size: int | None = None, page_token: str | None = None, prefix: str | None = None
     ) -> runs_pb2.RunPage:

@@ -5,7 +5,10 @@
 
 from muster.client import Cluster, twin
 from muster.client.calls.actors import ActorsCalls
+from muster.client.calls.attempts import AttemptsCalls
+from muster.client.calls.booking_uses import BookingUsesCalls
 from muster.client.calls.claims import ClaimsCalls
+from muster.client.calls.daily_uses import DailyUsesCalls
 from muster.client.calls.domains import DomainsCalls
 from muster.client.calls.errors import ErrorsCalls
 from muster.client.calls.instances import InstancesCalls
@@ -13,6 +16,7 @@ from muster.client.calls.invites import InvitesCalls
 from muster.client.calls.jobs import JobsCalls
 from muster.client.calls.lrps import LrpsCalls
 from muster.client.calls.namespaces import NamespacesCalls
+from muster.client.calls.node_uses import NodeUsesCalls
 from muster.client.calls.objects import ObjectsCalls
 from muster.client.calls.placements import PlacementsCalls
 from muster.client.calls.plans import PlansCalls
@@ -44,6 +48,24 @@ class BlockingActors(twin.Twin):
     follow = twin.iterator(ActorsCalls.follow)
 
 
+class BlockingAttempts(twin.Twin):
+    list = twin.call(AttemptsCalls.list)
+    watch = twin.call(AttemptsCalls.watch)
+    all = twin.iterator(AttemptsCalls.all)
+    snapshot = twin.call(AttemptsCalls.snapshot)
+    events = twin.iterator(AttemptsCalls.events)
+    follow = twin.iterator(AttemptsCalls.follow)
+
+
+class BlockingBookingUses(twin.Twin):
+    list = twin.call(BookingUsesCalls.list)
+    watch = twin.call(BookingUsesCalls.watch)
+    all = twin.iterator(BookingUsesCalls.all)
+    snapshot = twin.call(BookingUsesCalls.snapshot)
+    events = twin.iterator(BookingUsesCalls.events)
+    follow = twin.iterator(BookingUsesCalls.follow)
+
+
 class BlockingCheckpoints(twin.Twin):
     add = twin.call(Checkpoints.add)
     add_part = twin.call(Checkpoints.add_part)
@@ -69,6 +91,16 @@ class BlockingClaims(twin.Twin):
     snapshot = twin.call(ClaimsCalls.snapshot)
     events = twin.iterator(ClaimsCalls.events)
     follow = twin.iterator(ClaimsCalls.follow)
+
+
+class BlockingDailyUses(twin.Twin):
+    sum = twin.call(DailyUsesCalls.sum)
+    list = twin.call(DailyUsesCalls.list)
+    watch = twin.call(DailyUsesCalls.watch)
+    all = twin.iterator(DailyUsesCalls.all)
+    snapshot = twin.call(DailyUsesCalls.snapshot)
+    events = twin.iterator(DailyUsesCalls.events)
+    follow = twin.iterator(DailyUsesCalls.follow)
 
 
 class BlockingDomains(twin.Twin):
@@ -118,8 +150,14 @@ class BlockingJobs(twin.Twin):
     add = twin.call(JobsCalls.add)
     submit = twin.call(JobsCalls.submit)
     finish = twin.call(JobsCalls.finish)
+    extend = twin.call(JobsCalls.extend)
+    retry = twin.call(JobsCalls.retry)
     get = twin.call(JobsCalls.get)
     read_output = twin.call(JobsCalls.read_output)
+    write_input = twin.call(JobsCalls.write_input)
+    write_port = twin.call(JobsCalls.write_port)
+    read_port = twin.call(JobsCalls.read_port)
+    upload_snapshot = twin.call(JobsCalls.upload_snapshot)
     list = twin.call(JobsCalls.list)
     watch = twin.call(JobsCalls.watch)
     all = twin.iterator(JobsCalls.all)
@@ -188,6 +226,16 @@ class BlockingNamespaces(twin.Twin):
     snapshot = twin.call(NamespacesCalls.snapshot)
     events = twin.iterator(NamespacesCalls.events)
     follow = twin.iterator(NamespacesCalls.follow)
+
+
+class BlockingNodeUses(twin.Twin):
+    report = twin.call(NodeUsesCalls.report)
+    list = twin.call(NodeUsesCalls.list)
+    watch = twin.call(NodeUsesCalls.watch)
+    all = twin.iterator(NodeUsesCalls.all)
+    snapshot = twin.call(NodeUsesCalls.snapshot)
+    events = twin.iterator(NodeUsesCalls.events)
+    follow = twin.iterator(NodeUsesCalls.follow)
 
 
 class BlockingNodes(twin.Twin):
@@ -288,6 +336,7 @@ class BlockingReservations(twin.Twin):
 
 class BlockingRuns(twin.Twin):
     report = twin.call(RunsCalls.report)
+    read_snapshot = twin.call(RunsCalls.read_snapshot)
     list = twin.call(RunsCalls.list)
     watch = twin.call(RunsCalls.watch)
     all = twin.iterator(RunsCalls.all)
@@ -352,8 +401,11 @@ class BlockingWorkers(twin.Twin):
 class BlockingCluster:
     def __init__(self, cluster: Cluster, loop: twin.LoopThread) -> None:
         self.actors = BlockingActors(cluster.actors, loop)
+        self.attempts = BlockingAttempts(cluster.attempts, loop)
+        self.booking_uses = BlockingBookingUses(cluster.booking_uses, loop)
         self.checkpoints = BlockingCheckpoints(cluster.checkpoints, loop)
         self.claims = BlockingClaims(cluster.claims, loop)
+        self.daily_uses = BlockingDailyUses(cluster.daily_uses, loop)
         self.domains = BlockingDomains(cluster.domains, loop)
         self.errors = BlockingErrors(cluster.errors, loop)
         self.instances = BlockingInstances(cluster.instances, loop)
@@ -363,6 +415,7 @@ class BlockingCluster:
         self.leases = BlockingLeases(cluster.leases, loop)
         self.lrps = BlockingLrps(cluster.lrps, loop)
         self.namespaces = BlockingNamespaces(cluster.namespaces, loop)
+        self.node_uses = BlockingNodeUses(cluster.node_uses, loop)
         self.nodes = BlockingNodes(cluster.nodes, loop)
         self.objects = BlockingObjects(cluster.objects, loop)
         self.placements = BlockingPlacements(cluster.placements, loop)
