@@ -2,6 +2,7 @@
 
 from muster.errors import AlreadyExists, Conflict, Invalid, NotFound, TooLarge
 from muster.kit import limits
+from muster.kit.room import require_room
 from muster.kit.state import Draft
 from muster.proto.actors_pb2 import (
     Actor,
@@ -16,7 +17,6 @@ from muster.proto.actors_pb2 import (
 )
 from muster.proto.claims_pb2 import ClaimRequest
 from muster_jobs.decisions import actor_life, work
-from muster_jobs.decisions.bounds import require_room
 from muster_jobs.decisions.placement import check_place, is_stranded, require_owner_or_runner
 from muster_jobs.decisions.running_jobs import JOB_FINISHED
 from muster_jobs.decisions.state import JobStore

@@ -1,6 +1,7 @@
 """Jobs being added, finished and forgotten."""
 
 from muster.errors import AlreadyExists
+from muster.kit.room import require_room
 from muster.kit.state import Draft
 from muster.proto.commands_pb2 import Submission
 from muster.proto.common_pb2 import IdRequest
@@ -14,6 +15,7 @@ from muster_jobs.decisions.kinds import course_of
 def add(state: Jobs, request: AddJobRequest, draft: Draft) -> JobReply:
     job = new_job(state, request.id, draft)
     job.state, job.payload = Job.RUNNING, request.payload
+    require_room(job)
     draft.put(state.jobs, job)
     return JobReply(job=job)
 

@@ -1,11 +1,12 @@
 """Tasks and their reconstruction. `add`, `finish`, `get` and `delete` are each about one item of a batch."""
 
 from muster.errors import AlreadyExists, Conflict, Fenced, NotFound
+from muster.kit.room import require_room
 from muster.kit.state import Draft
 from muster.proto.task_leases_pb2 import TaskLeaseEvent
 from muster.proto.tasks_pb2 import NewTask, ReconstructTaskRequest, Task, TaskEnd, TaskReply, TaskResult
 from muster.runs import NODE_LOST
-from muster_jobs.decisions.bounds import require_room, sliced
+from muster_jobs.decisions.bounds import sliced
 from muster_jobs.decisions.placement import check_place, place_of, require_owner_or_runner
 from muster_jobs.decisions.running_jobs import JOB_FINISHED
 from muster_jobs.decisions.state import JobStore

@@ -1,11 +1,12 @@
 """Workers being registered and ending."""
 
 from muster.errors import AlreadyExists
+from muster.kit.room import require_room
 from muster.kit.state import Behind, Draft, Freshness
 from muster.proto.common_pb2 import IdRequest
 from muster.proto.workers_pb2 import FailWorkerRequest, RegisterWorkerRequest, Worker, WorkerReply
 from muster.runs import NODE_LOST
-from muster_jobs.decisions.bounds import require_room, sliced
+from muster_jobs.decisions.bounds import sliced
 from muster_jobs.decisions.placement import check_place, place_of, require_owner_or_runner
 from muster_jobs.decisions.state import JobStore
 

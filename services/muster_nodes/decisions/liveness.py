@@ -2,6 +2,7 @@
 
 from muster.kit.membership import fence, is_living
 from muster.kit.retention import SLICE
+from muster.kit.room import has_room
 from muster.kit.state import Draft
 from muster.proto.common_pb2 import Ack
 from muster.proto.nodes_pb2 import Heartbeat, Node, Pulse
@@ -63,3 +64,6 @@ def add_latest_heartbeat(state: Registry, node: Node) -> None:
     if pulse := state.pulses.get(node.id):
         node.load = pulse.heartbeat.load
         node.free_resources.update(pulse.heartbeat.free_resources)
+        # A record that fits no page, or no other service's copy, would stop everyone who lists the nodes.
+        if not has_room(node):
+            node.ClearField("free_resources")
