@@ -1,7 +1,7 @@
 from muster.kit.retention import Retention
 from muster.kit.service import Service, View
 from muster.proto.nodes_pb2 import Node
-from muster_nodes import access, heartbeats
+from muster_nodes import access, ends, heartbeats
 from muster_nodes.decisions import invites, liveness, nodes, users
 from muster_nodes.decisions.state import Registry
 
@@ -37,6 +37,6 @@ def build(retention: Retention) -> Service[Registry]:
         },
         views={"nodes": _NodesView(state)},
         chores=[liveness.judge_silence, nodes.forget_ended, invites.end_expired],
-        tasks=[heartbeats.republish, access.keep_accounts_current],
+        tasks=[heartbeats.republish, ends.hint_at_ends, access.keep_accounts_current],
         on_start=liveness.grant_fresh_ttls,
     )

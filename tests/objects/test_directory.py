@@ -114,3 +114,28 @@ async def test_it_answers_for_known_nodes_while_the_registry_is_down(lab):
         stranger = {"object_id": "o", "node_id": "stranger", "incarnation": 1}
         reply = await cluster.objects.add(locations=[{"object_id": "o", **place}, stranger])
     assert [result.error.code for result in reply.results] == ["", "unavailable"]
+
+
+async def test_a_node_is_fenced_as_soon_as_its_end_is_acknowledged(cluster, raw):
+    async def end_and_add(id):
+        location = {"object_id": "late", **await living(cluster, id)}
+        await raw.call("objects.add", {"locations": [location]})
+        await raw.call("nodes.register", {"id": id})
+        return (await raw.call("objects.add", {"locations": [location]}))["results"][0].get("error", {}).get("code")
+
+    for _ in range(10):
+        assert set(await asyncio.gather(*(end_and_add(f"brief{n}") for n in range(8)))) == {"fenced"}
+
+
+async def test_the_first_request_after_a_restart_is_fenced_by_an_end_that_was_missed(shared_lab, cluster):
+    place = await living(cluster, "missed")
+    await cluster.objects.add(locations=[{"object_id": "early", **place}])
+    shared_lab.kill("objects")
+    # So much to catch up with that a request would get in first.
+    await asyncio.gather(*(cluster.nodes.register(id="restless") for _ in range(2000)))
+    await cluster.nodes.unregister(id="missed", incarnation=place["incarnation"])
+
+    starting = asyncio.create_task(asyncio.to_thread(shared_lab.start, "objects"))
+    reply = await cluster.objects.add(locations=[{"object_id": "later", **place}])
+    await starting
+    assert reply.results[0].error.code == "fenced"

@@ -7,6 +7,11 @@ from muster.kit.indexes import Groups
 from muster.kit.retention import SLICE
 from muster.kit.state import Behind, Draft, Freshness, State
 from muster.proto.nodes_pb2 import Node
+from muster.proto.store_pb2 import Mark
+
+# The registry names each incarnation that ends here, in a `Mark`, before it answers whoever ended it. So the hint is
+# ahead of any request that follows from that answer, which an event of the watch may not be. Only services hear it.
+ENDED = "ended.nodes"
 
 
 def is_living(node: Node) -> bool:
@@ -45,9 +50,14 @@ class KnownNodes:
         # The living incarnation of each node that has one.
         self.living: dict[str, int] = {}
         self.table.observe(self._observe)
+        # The last incarnation of each node that was hinted to have ended.
+        self._ended: dict[str, int] = {}
+        state.hints[ENDED] = self._take_hint
 
     def require_living(self, node_id: str, incarnation: int, draft: Draft) -> None:
         if self.living.get(node_id) == incarnation:
+            if node_id in self._ended and incarnation <= self._ended[node_id]:
+                require_caught_up(draft, f"the end of node {node_id!r}")
             return
         node = self.table.get(node_id)
         if node is None or incarnation > node.incarnation:
@@ -63,7 +73,13 @@ class KnownNodes:
         ended = (holder for holder in held_by if living.get(holder[0]) != holder[1])
         return list(islice(((holder[0], id) for holder in ended for id in held_by[holder]), SLICE))
 
+    def _take_hint(self, body: bytes) -> None:
+        ended = Mark.FromString(body)
+        self._ended[ended.id] = ended.value
+
     def _observe(self, id: str, _old: Node | None, new: Node | None) -> None:
+        if new is None:
+            self._ended.pop(id, None)
         if new and is_living(new):
             self.living[id] = new.incarnation
         else:

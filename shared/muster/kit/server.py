@@ -64,13 +64,25 @@ async def running(service: Service[S], folder: Path, retention: Retention) -> As
                 runtime.propose(service.on_start)
             routes = [_route(service, feed, endpoint) for found in collections for endpoint in found.endpoints.values()]
             dispatcher = Dispatcher(runtime, routes)
-            async with in_background(*_duties(service, runtime), publisher.run):
-                await dispatcher.start()
-                await Discovery(cluster.bus, service.name, {r.endpoint.subject: r.stats for r in routes}).start()
-                cluster.bus.send(schema.STARTED.encode(), service.name.encode())
-                log.info("serving at revision %d", revision)
-                yield runtime
-                await dispatcher.stop()
+            async with in_background(ledger.run, publisher.run):
+                await _hear_what_was_missed(runtime)
+                async with in_background(*_duties(service, runtime)):
+                    await dispatcher.start()
+                    await Discovery(cluster.bus, service.name, {r.endpoint.subject: r.stats for r in routes}).start()
+                    cluster.bus.send(schema.STARTED.encode(), service.name.encode())
+                    log.info("serving at revision %d", revision)
+                    yield runtime
+                    await dispatcher.stop()
+
+
+async def _hear_what_was_missed(runtime: Runtime[Any]) -> None:
+    """Before the first request, so that a node that ended meanwhile is fenced, and before any TTL starts to run."""
+
+    def deliver(take: Callable[[bytes], None], _subject: bytes, _reply_to: bytes, _headers: Any, body: bytes) -> None:
+        take(body)
+
+    await runtime.bus.listen({subject: partial(deliver, take) for subject, take in runtime.state.hints.items()})
+    await runtime.mirrors.catch_up()
 
 
 def _route(service: Service[S], feed: Feed, endpoint: schema.Endpoint) -> Route:
@@ -89,7 +101,6 @@ def _route(service: Service[S], feed: Feed, endpoint: schema.Endpoint) -> Route:
 
 def _duties(service: Service[S], runtime: Runtime[S]) -> list[Callable[[], Awaitable[None]]]:
     return [
-        runtime.ledger.run,
         runtime.archive.run,
         runtime.mirrors.run,
         partial(runtime.clock.run, runtime.bus),

@@ -86,6 +86,8 @@ class State:
     def __init__(self) -> None:
         self.tables: dict[str, Table[Any]] = {}
         self.marks = self.table("marks", Mark)
+        # By subject: who takes the hints that other services send ahead of their watches. One may be lost.
+        self.hints: dict[str, Callable[[bytes], None]] = {}
 
     def table(self, name: str, record_type: type[R], *, saved: bool = True) -> Table[R]:
         """Add a table. One named after a collection of this service is listed, watched and published."""
