@@ -81,7 +81,8 @@ async def test_every_kind_of_action_works_in_a_members_container(farm, cluster):
         async with farm.connect(await farm.add_user("ada", unix_account="nobody")) as ada:
             await ada.lrps.desire(desired_lrp=document)
         instance = await until(cluster, "all", lambda it: it.ready or it.crash_count)
-        assert (instance.crash_reason, shelf.files["/c"]) == ("", b"unpacked\nplain\n")
+        assert not instance.crash_reason, await printed(cluster, instance, stream="STDERR")
+        assert shelf.files["/c"] == b"unpacked\nplain\n"
     # The one `sleep` holds the container open: the one that timed out has gone.
     assert await printed(cluster, instance, "\n") == f"{pwd.getpwnam('nobody').pw_uid} 99 é 1\n"
 

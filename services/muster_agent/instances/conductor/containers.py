@@ -35,6 +35,8 @@ class ContainerStage(Stage):
         self._init, self._namespace, self._address, self._home = 0, "", "", PurePosixPath("/")
         # Programs start one at a time, since a new process is known only by being new.
         self._starting = asyncio.Lock()
+        # The engine's clients through which they print.
+        self._carriers: set[int] = set()
 
     async def open(self) -> None:
         await super().open()
@@ -61,7 +63,8 @@ class ContainerStage(Stage):
         await super().close()
 
     def pass_on_sigterm(self) -> None:
-        for pid in self._programs():
+        """The clients that carry the programs' output end with them."""
+        for pid in self._programs() | {child.pid for child in psutil.Process().children()} - self._carriers:
             _signal_tree(pid, signal.SIGTERM)
 
     def is_empty(self) -> bool:
@@ -81,8 +84,10 @@ class ContainerStage(Stage):
         with self._spool("".join(f"{name}={value}\n" for name, value in variables.items()).encode()) as file:
             await self._starting.acquire()
             known = self._programs()
+            self._carriers.intersection_update(psutil.pids())
+            streams = file.fileno(), *streams[1:]
             client = asyncio.ensure_future(
-                self._children.run(run.path, self._client(*words), (file.fileno(), *streams[1:]))
+                self._children.run(run.path, self._client(*words), streams, on_start=self._carriers.add)
             )
             try:
                 try:
@@ -107,7 +112,7 @@ class ContainerStage(Stage):
             streams = 0, archive.fileno(), self._quiet[2]
             await self._transfer("download_as_tar", self._cache(download), download, place, is_there, streams=streams)
             archive.seek(0)
-            await self._engine("cp", "--archive", "-", f"{self._name}:/", stdin=archive)
+            await self._engine("cp", "-", f"{self._name}:/", stdin=archive)
 
     async def upload(self, upload: UploadAction) -> None:
         with self._spool() as archive:
