@@ -115,3 +115,23 @@ _KINDS = {
     "pipelines": (_pipeline, MINUTE, 1024, 1.3),
     "mixed": (_mixed, 10_000, 1024, 1.7),
 }
+
+
+def gpu_booking(random, days):
+    """Return a request for a cluster of 8-GPU nodes, in two racks of A100 and one of H100."""
+    gpus, nodes = random.choices([(1, 1), (2, 1), (4, 1), (8, 1), (8, 2), (8, 4), (8, 8)], [30, 20, 20, 18, 7, 4, 1])[0]
+    hours = random.choice([1, 2, 4, 4, 8, 8, 12, 24, 48])
+    stage = {"resources": {"gpu": gpus, "cpu": 8 * gpus}, "count": nodes, "gang": nodes, "duration_ms": hours * HOUR}
+    stage |= random.choices([{}, {"device_models": ["h100"]}, {"labels": {"rack": "1"}}], [8, 1, 1])[0]
+    arrival, slack = random.randrange(days * 96) * 15 * MINUTE, random.choice([0, 0, 1, 4, 24]) * HOUR
+    return {"arrival_ms": arrival, "deadline_ms": arrival + hours * HOUR + slack, "interpreter": "all", "stages": [stage]}
+
+
+def gpu_node(number):
+    model = "NVIDIA H100" if number % 3 == 2 else "NVIDIA A100"
+    return {
+        "id": f"n{number:04}",
+        "resources": {"cpu": 64, "memory_mb": 512_000, "gpu": 8},
+        "labels": {"rack": str(number % 3)},
+        "devices": [{"id": str(id), "kind": "gpu", "model": model} for id in range(8)],
+    }
