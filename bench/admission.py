@@ -14,7 +14,7 @@ RECORDED = "lab_medium", "pipelines_medium", "mixed_medium", "lab_large", "mixed
 KINDS = "lab", "pipelines", "mixed"
 # The planner was not tuned on these.
 SEEDS = 101, 102
-IN_FLIGHT = 64
+IN_FLIGHT = 256
 BLOCKS = 20
 
 

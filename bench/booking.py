@@ -10,6 +10,7 @@ from bench.report import Row
 from bench.timing import in_batches, percentile, rate, scratch, started
 from muster.proto.claims_pb2 import Claim
 from tests.planner import checker, workloads
+from tests.planner.absurd import absurd_requests
 from tests.planner.workloads import DAY
 
 BOOKINGS = 10_000
@@ -45,12 +46,24 @@ async def book_gpus(lab, cluster, raw, days):
     memory_mb = psutil.Process(lab.processes["planner"].pid).memory_info().rss / 1e6
     records = [record async for record in cluster.reservations.all()]
     checker.check_nodes([node async for node in cluster.nodes.all()], records, [], 0)
-    case = f"200 nodes, {BOOKINGS:,} bookings in {days} days, {answers[-TIMED:].count('no_capacity') / TIMED:.0%} refused"
+    case = (
+        f"200 nodes, {BOOKINGS:,} bookings in {days} days, {answers[-TIMED:].count('no_capacity') / TIMED:.0%} refused"
+    )
     return [
         Row(f"{case}: median decision", "ms", percentile(delays_ms[-TIMED:], 0.5)),
         Row("The same, at p99", "ms", percentile(delays_ms[-TIMED:], 0.99), goal=10, less_is_better=True),
         Row("The planner's memory", "MB", memory_mb, goal=300, less_is_better=True),
     ]
+
+
+async def refuse_absurdities(_lab, cluster, raw):
+    await register(cluster, 200)
+    delays_ms = []
+    for request, code in absurd_requests(int(time.time() * 1000)).values():
+        began = time.perf_counter()
+        assert (await raw.call("reservations.submit", request))["error"]["code"] == code
+        delays_ms.append((time.perf_counter() - began) * 1000)
+    return [Row(f"The slowest refusal of {len(delays_ms)} absurd requests, on 200 nodes", "ms", max(delays_ms))]
 
 
 async def place_claims(_lab, cluster, _raw):
@@ -81,5 +94,5 @@ async def measure(case, *arguments):
 
 
 def run():
-    for case in (book_gpus, 60), (book_gpus, 15), (place_claims,):
+    for case in (book_gpus, 60), (book_gpus, 15), (refuse_absurdities,), (place_claims,):
         yield from asyncio.run(measure(*case))

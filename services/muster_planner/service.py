@@ -19,6 +19,7 @@ from muster_planner.decisions import (
     quotas,
     repair,
     reservations,
+    resuming,
     yielding,
 )
 from muster_planner.decisions.state import Planner
@@ -100,6 +101,7 @@ def build(retention: Retention) -> Service[Planner]:
             "quotas.delete": quotas.delete,
             "claims.request": claims.request,
             "claims.release": claims.release,
+            "claims.resume": resuming.resume,
             "claims.extend": extending.extend_claims,
         },
         views={"reservations": _ReservationsView()},

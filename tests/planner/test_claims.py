@@ -255,3 +255,46 @@ def test_a_claim_is_extended_up_to_the_end_of_its_booking(desk):
         desk.call("claims.extend", ids=["job"], duration_ms=3 * HOUR)
     desk.call("claims.extend", ids=["job"], duration_ms=2 * HOUR)
     assert (desk.claim("job").end_ms, desk.claim("job").end_cause) == (T0 + 2 * HOUR, "time_limit")
+
+
+def outage(desk, meanwhile=lambda: None):
+    """Lose the node for ten minutes, and resume the claim `run` in its next incarnation."""
+    desk.lose("n")
+    desk.wait(10 * MINUTE)
+    assert desk.claim("run").cause == "node_lost"
+    desk.node("n", gpus=2)
+    meanwhile()
+    (result,) = desk.call("claims.resume", resumptions=[{"id": "run", "incarnation": 2}]).results
+    claim = desk.claim("run")
+    assert (result.error.code, claim.state, claim.incarnation) == ("", Claim.GRANTED, 2)
+    return claim
+
+
+def test_s24_work_that_outlives_its_nodes_loss_gets_its_place_back_and_is_charged_once(desk):
+    desk.node("n", gpus=2)
+    desk.call("quotas.set", user="ada", limits={"hours": {"gpu": 146}, "period_ms": 7 * DAY})
+    desk.request("run", gpu=2, duration_ms=3 * DAY)
+    desk.wait(DAY)
+    claim = outage(desk, lambda: desk.request("next", user="bob", gpu=1, duration_ms=HOUR))
+    assert (claim.end_ms, claim.end_cause, claim.borrowing) == (T0 + 3 * DAY, "time_limit", False)
+    desk.wait(SECOND)
+    assert desk.claim("next").start_ms == T0 + 3 * DAY
+    desk.book("the last two hours", stage(gpu=2), at=4 * DAY)
+
+
+def test_resumed_work_ends_where_a_booking_was_made_meanwhile(desk):
+    desk.node("n", gpus=2)
+    desk.request("run", gpu=2, duration_ms=DAY)
+    claim = outage(desk, lambda: desk.book("b", stage(gpu=1), at=5 * HOUR, by="bob"))
+    assert (claim.end_ms, claim.end_cause) == (T0 + 5 * HOUR, "evicted")
+
+
+@pytest.mark.parametrize("has_moved", [False, True])
+def test_resumed_work_goes_on_in_its_booking_or_borrows_if_that_has_moved(desk, has_moved):
+    desk.node("n", gpus=2)
+    desk.book("b", stage(DAY, gpu=1))
+    desk.request("run", booking="b")
+    if has_moved:
+        desk.node("other", gpus=1)
+    claim = outage(desk)
+    assert (claim.end_ms, claim.borrowing) == (T0 + DAY, has_moved)

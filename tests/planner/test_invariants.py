@@ -95,6 +95,12 @@ class Story:
         claims = sorted(self.desk.state.claims.values(), key=lambda claim: claim.id)
         self.desk.release("", *(c.id for c in claims if c.state == Claim.REVOKED or self.random.random() < 0.3))
 
+    def resume(self):
+        state = self.desk.state
+        claims = sorted(state.claims.values(), key=lambda claim: claim.id)
+        resumptions = [{"id": claim.id, "incarnation": state.nodes.living.get(claim.node_id, 1)} for claim in claims]
+        self.desk.call("claims.resume", resumptions=resumptions)
+
     def lose_node(self):
         self.desk.lose(self.random.choice([*NODES]))
 
@@ -115,7 +121,7 @@ class Story:
     def step(self):
         weights = {self.submit: 12, self.claim: 4, self.wait: 5, self.change_node: 4, self.release: 3, self.update: 2}
         rare = self.extend, self.delete, self.add, self.maintain, self.lose_node, self.resize_pool, self.restart
-        weights |= dict.fromkeys(rare, 1)
+        weights |= dict.fromkeys(rare, 1) | {self.resume: 2}
         self._note_interruptions()
         self.random.choices([*weights], [*weights.values()])[0]()
         self._note_interruptions()

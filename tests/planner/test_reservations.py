@@ -5,8 +5,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from muster.errors import AlreadyExists, Forbidden, Invalid, NoCapacity
+from muster.errors import AlreadyExists, Forbidden, Invalid, MusterError, NoCapacity
 from muster.proto.claims_pb2 import Claim
+from muster_planner.decisions import search
+from tests.planner.absurd import absurd_requests
 from tests.planner.support import DAY, HOUR, MINUTE, SECOND, T0, Planning, places, stage
 
 
@@ -199,3 +201,13 @@ def test_free_slots_are_the_earliest_and_book_nothing(desk, plan):
     slots = desk.call("reservations.free", "bob", plan=plan, stages=[stage(gpu=1)]).slots
     assert [(slot.start_ms - T0) / HOUR for slot in slots] == [0, 2.5, 3.5]
     assert desk.kinds("reservations") == ["added"]
+
+
+@pytest.mark.parametrize("name", ["a million large gangs", "64 huge stages, daily", "more work than the window holds"])
+def test_an_absurd_request_is_refused_without_any_search(desk, monkeypatch, name):
+    desk.node("n", cpu=64)
+    monkeypatch.delattr(search, "place")
+    request, code = absurd_requests(T0)[name]
+    with pytest.raises(MusterError) as refusal:
+        desk.call("reservations.submit", **request)
+    assert refusal.value.code == code

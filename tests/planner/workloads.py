@@ -124,7 +124,12 @@ def gpu_booking(random, days):
     stage = {"resources": {"gpu": gpus, "cpu": 8 * gpus}, "count": nodes, "gang": nodes, "duration_ms": hours * HOUR}
     stage |= random.choices([{}, {"device_models": ["h100"]}, {"labels": {"rack": "1"}}], [8, 1, 1])[0]
     arrival, slack = random.randrange(days * 96) * 15 * MINUTE, random.choice([0, 0, 1, 4, 24]) * HOUR
-    return {"arrival_ms": arrival, "deadline_ms": arrival + hours * HOUR + slack, "interpreter": "all", "stages": [stage]}
+    return {
+        "arrival_ms": arrival,
+        "deadline_ms": arrival + hours * HOUR + slack,
+        "interpreter": "all",
+        "stages": [stage],
+    }
 
 
 def gpu_node(number):

@@ -13,6 +13,8 @@ GPU = "gpu"
 UNIT = 1000
 # The lane of maintenance. No site has any capacity in it, so that nothing fits beside a load there.
 CLOSED = ""
+# By how many percent a site may be overbooked while room is made, tried in turn so that little has to move.
+MARGINS = 10, 100
 
 # Wide enough for the greatest amount times the greatest count, many times over.
 _RESOURCE_BITS = 79
@@ -33,7 +35,7 @@ class Gpu(NamedTuple):
 
 
 def exact(resources: Mapping[str, float]) -> Amounts:
-    return tuple(sorted((name, amount) for name in resources if (amount := round(resources[name] * UNIT))))
+    return tuple([(name, amount) for name in sorted(resources) if (amount := round(resources[name] * UNIT))])
 
 
 def as_resources(amounts: Iterable[tuple[str, int]]) -> dict[str, float]:
@@ -58,20 +60,19 @@ class Shape:
         self.guards = sum(self._guard_of.values())
         self.device_bits = sum(1 << self.shifts[lane] for lane in lanes if isinstance(lane, tuple))
         self.ceiling = self.guards + self.pack(capacity, (gpu.id for gpu in gpus))
-        self._ceilings = {0: self.ceiling}
-
-    def ceiling_with(self, margin: int) -> int:
-        """Return the ceiling of a capacity that is so many percent greater. Above 0, GPUs can be taken twice."""
-        if margin not in self._ceilings:
-            more = self.pack((name, amount * margin // 100) for name, amount in self.capacity.items())
-            self._ceilings[margin] = self.ceiling + more + self.device_bits * (margin > 0)
-        return self._ceilings[margin]
+        # By margin. In any but 0, GPUs can be taken twice.
+        self.ceilings = {0: self.ceiling} | {
+            margin: self.ceiling + self.device_bits + self.pack((name, n * margin // 100) for name, n in capacity)
+            for margin in MARGINS
+        }
 
     def pack(self, amounts: Iterable[tuple[str, int]], devices: Iterable[str] = ()) -> int:
-        return sum(amount << self.shifts[name] for name, amount in amounts) + self.pack_devices(devices)
-
-    def pack_devices(self, devices: Iterable[str]) -> int:
-        return sum(1 << self.shifts[id,] for id in devices)
+        load, shifts = 0, self.shifts
+        for name, amount in amounts:
+            load += amount << shifts[name]
+        for id in devices:
+            load += 1 << shifts[id,]
+        return load
 
     def amount(self, load: int, lane: Lane) -> int:
         """Return one lane of a load, or of a ceiling that is not overdrawn."""

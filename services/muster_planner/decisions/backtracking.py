@@ -5,6 +5,7 @@ as its sites allow, so later starts need no trying. The exception is ORDER_NO_GA
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 
 from muster.proto.reservations_pb2 import ALL, ANY, ORDER_NO_GAP
@@ -128,4 +129,4 @@ class _Arranger:
         if not self._varies_devices:
             return iter([room])
         free = [bit for bit in room.fit.devices.values() if bit & room.free]
-        return (room._replace(free=sum(bits)) for bits in combinations(free, count * room.fit.gpus))
+        return (replace(room, free=sum(bits)) for bits in combinations(free, count * room.fit.gpus))

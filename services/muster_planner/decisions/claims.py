@@ -21,12 +21,12 @@ class _Batch:
     """What the items of one request share, since the indexes show only what came before it."""
 
     def __init__(self, state: Planner, draft: Draft) -> None:
-        granter = Granter(state, draft.now_ms)
+        self.granter = granter = Granter(state, draft.now_ms)
         self.outsider = Outsider(granter)
         self.insider = cache(partial(Insider, granter))
 
 
-_batch = lru_cache(maxsize=1)(_Batch)
+batch_of = lru_cache(maxsize=1)(_Batch)
 
 
 def request(state: Planner, wanted: ClaimRequest, draft: Draft) -> ClaimResult:
@@ -42,7 +42,7 @@ def request(state: Planner, wanted: ClaimRequest, draft: Draft) -> ClaimResult:
         order=draft.next_revision,
         borrowing=wanted.borrow,
     )
-    batch = _batch(state, draft)
+    batch = batch_of(state, draft)
     if wanted.booking:
         record = reservations.require(state, wanted.booking)
         if record.user != wanted.user or record.maintenance:
@@ -81,7 +81,11 @@ def revoke_with_booking(state: Planner, claim: Claim, draft: Draft) -> None:
 
 def charge_past(state: Planner, claim: Claim, draft: Draft) -> None:
     if claim.state == Claim.GRANTED:
-        quotas.charge_past(state, [state.node_sites[claim.node_id].claims[claim.id]], draft)
+        quotas.charge_past(state, [state.node_sites[claim.node_id].claims[claim.id]], draft, spent_id(claim))
+
+
+def spent_id(claim: Claim) -> str:
+    return f"claim-{claim.order}"
 
 
 def _check(wanted: ClaimRequest) -> None:

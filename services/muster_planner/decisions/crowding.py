@@ -7,35 +7,30 @@ those that it pushes may push others in turn.
 """
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from muster.proto.reservations_pb2 import ALL, ANY
 from muster_planner.decisions import records, search
-from muster_planner.decisions.amounts import Lane, Shape
+from muster_planner.decisions.amounts import MARGINS, Lane, Shape
 from muster_planner.decisions.holds import Booking, Hold
 from muster_planner.decisions.needs import Fit
 from muster_planner.decisions.sites import Site
 from muster_planner.decisions.sketch import Layer
-from muster_planner.decisions.timeline import Timeline, round_up
+from muster_planner.decisions.timeline import round_up
 from muster_planner.decisions.waves import Room, Waves
 
 if TYPE_CHECKING:
     from muster_planner.decisions.placer import Placer
-
-# How far a site may be overbooked before anything has moved, in percent, from the first try to the last.
-TOLERANCES = (10, 100)
 
 
 class Anchors(Layer):
     """What a booking cannot push aside: itself, and the parts of others that cannot move."""
 
     def __init__(self, placer: "Placer", placing: set[Booking]) -> None:
-        super().__init__(placer.log)
+        super().__init__(placer.log, attrgetter("fixed"))
         self._placer = placer
         self._placing = placing
-
-    def base(self, site: Site) -> Timeline:
-        return site.fixed
 
     def extent(self, hold: Hold) -> tuple[int, int]:
         return (hold.start, hold.end) if hold.booking in self._placing else hold.fixed_part()
@@ -70,7 +65,12 @@ class CrowdingWaves(Waves):
         if fit.gpus:
             for _, _, load in self.sketch.held.line(site, first, end, self.sketch).pieces(first, end):
                 taken |= load
-        return Room(site, fit, super().room(site, fit.counted, most, start).containers, free, taken)
+        crowd = len(site.holds.during(first, end)) if len(self.options) > 1 else 0
+        return Room(site, fit, super().room(site, fit.counted, most, start).containers, free, taken, crowd)
+
+    def rank(self, room: Room, wanted: int) -> tuple[int, ...]:
+        """Prefer the nodes on which the fewest bookings would be in the way."""
+        return not room.site.runs_work, -min(room.containers, wanted), room.crowd
 
 
 class Crowd:
@@ -104,10 +104,11 @@ class Crowd:
 
     def _press(self, stages: list[CrowdingWaves], place: Callable[[], list[Hold] | None]) -> list[Hold] | None:
         placer, mark = self._placer, self._placer.mark()
-        # A search by price finds the least overload unaided.
-        for tolerance in TOLERANCES[-1:] if all(waves.seeks_calm for waves in stages) else TOLERANCES:
+        # A search that compares prices, or nodes, finds a small overload unaided.
+        compares = all(waves.seeks_calm or len(waves.options) > 1 for waves in stages)
+        for margin in MARGINS[-1:] if compares else MARGINS:
             for waves in stages:
-                waves.anchors, waves.margin = self._anchors, tolerance
+                waves.anchors, waves.margin = self._anchors, margin
             while holds := place():
                 if self.relieve(holds):
                     return holds

@@ -5,10 +5,12 @@ there, because it borrows or is being stopped, is promised from now, and that pr
 """
 
 from collections import Counter, defaultdict
+from functools import lru_cache
+from operator import attrgetter
 
 from muster.proto.claims_pb2 import Claim
 from muster_planner.decisions import records
-from muster_planner.decisions.amounts import as_resources
+from muster_planner.decisions.amounts import Amounts, as_resources
 from muster_planner.decisions.holds import Booking, Hold, Kind
 from muster_planner.decisions.needs import Fit
 from muster_planner.decisions.placer import Placer
@@ -22,15 +24,10 @@ from muster_planner.decisions.words import moment
 Party = list[Claim]
 
 
-class _Committed(Layer):
-    def base(self, site: Site) -> Timeline:
-        return site.committed
-
-
 class Granter(Placer):
     def __init__(self, state: Planner, now: int) -> None:
         super().__init__(state, now, FOREVER)
-        self.held = _Committed(self.log)
+        self.held = Layer(self.log, attrgetter("committed"))
         # The claims that it has placed anew, and the load and the spread of those that it has started.
         self._placed: defaultdict[Site, dict[str, Hold | None]] = defaultdict(dict)
         self._started: defaultdict[Site, int] = defaultdict(int)
@@ -90,8 +87,7 @@ class Granter(Placer):
         site = hold.site
         self._started[site] += hold.load
         claim.state, claim.reason, claim.node_id, claim.incarnation = Claim.GRANTED, "", site.node_id, site.incarnation
-        claim.resources.update(as_resources(hold.amounts))
-        claim.devices.extend(hold.devices)
+        claim.MergeFromString(_holding(hold.amounts, hold.devices))
         set_end(self.state, claim, hold.end)
 
     def _promise(self, claim: Claim, hold: Hold) -> None:
@@ -113,9 +109,14 @@ class Granter(Placer):
             self._spread[group, hold.site] += sign
 
 
+@lru_cache(maxsize=1024)
+def _holding(amounts: Amounts, devices: tuple[str, ...]) -> bytes:
+    return Claim(resources=as_resources(amounts), devices=devices).SerializeToString()
+
+
 def set_end(state: Planner, claim: Claim, end: int) -> None:
     """Say that a granted claim has its place until a time."""
-    limit, is_inside = records.limit_of(claim, claim.start_ms), records.kind_of(claim) is Kind.INSIDE
+    limit, is_inside = records.limit_of(claim, claim.start_ms), claim.booking and not claim.borrowing
     claim.covered_until_ms = 0
     if is_inside and end < limit and state.scopes[claim.plan].plan.move_on_expiry:
         claim.covered_until_ms, end = end, limit

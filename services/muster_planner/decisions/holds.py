@@ -85,7 +85,8 @@ class Hold:
 
     @property
     def amounts(self) -> Amounts:
-        return tuple((name, amount * self.count) for name, amount in self.need.amounts)
+        amounts, count = self.booking.needs[self.stage].amounts, self.count
+        return amounts if count == 1 else tuple([(name, amount * count) for name, amount in amounts])
 
     def fixed_part(self) -> tuple[int, int]:
         """Return the interval in which it stays on its site however its booking moves. An empty one is at its end."""

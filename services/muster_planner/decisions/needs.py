@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from muster.proto.reservations_pb2 import Stage
-from muster_planner.decisions.amounts import GPU, UNIT, Amounts, Gpu, Shape, exact
+from muster_planner.decisions.amounts import AMOUNT_MASK, GPU, UNIT, Amounts, Gpu, Shape, exact
 
 
 @dataclass(eq=False, slots=True)
@@ -89,18 +89,18 @@ _shared_need = lru_cache(maxsize=1024)(_read_need)
 class Fit:
     """One container of a need, on sites of one shape."""
 
-    __slots__ = "counted", "devices", "gpus", "guards", "load", "most", "scarcest", "shape", "sizes", "usable"
+    __slots__ = "counted", "devices", "gpus", "guards", "lanes", "load", "most", "shape", "usable"
 
     def __init__(self, need: Need, shape: Shape) -> None:
         self.shape = shape
         self.guards = shape.guards
         # How many containers the empty site takes.
         self.most = min([shape.capacity.get(name, 0) // amount for name, amount in need.amounts], default=0)
-        self.sizes = need.amounts if self.most else ()
-        self.load = shape.pack(self.sizes)
-        # Of the resource that sets that limit: its lane's shift, the container's amount and the site's.
-        lanes = [(shape.shifts[name], amount, shape.capacity[name]) for name, amount in self.sizes]
-        self.scarcest = min(lanes, key=lambda lane: lane[2] / lane[1], default=(0, 0, 0))
+        sizes = need.amounts if self.most else ()
+        self.load = shape.pack(sizes)
+        # Of each resource, the scarcest first: its lane's shift, the container's amount and the site's.
+        self.lanes = [(shape.shifts[name], amount, shape.capacity[name]) for name, amount in sizes]
+        self.lanes.sort(key=lambda lane: lane[2] / lane[1])
         # A site that lists no devices has its GPUs as a plain count.
         self.gpus = need.gpus if shape.gpus or need.chooses_devices else 0
         self.devices = {
@@ -117,11 +117,8 @@ class Fit:
             self.counted.gpus = 0
 
     def count_in(self, left: int) -> int:
-        """Return how many containers' resources fit in what is left of a ceiling."""
-        if left & self.guards != self.guards:
-            return 0
-        amount = self.shape.amount
-        return min([amount(left, name) // size for name, size in self.sizes])
+        """Return how many containers' resources fit in what is left of a ceiling that is not overdrawn."""
+        return min([(left >> shift & AMOUNT_MASK) // size for shift, size, _ in self.lanes])
 
     def load_of(self, count: int, devices: tuple[str, ...]) -> int:
         return count * self.load + (sum([self.devices[id] for id in devices]) if devices else 0)

@@ -1,5 +1,6 @@
 """A sketch that knows the plan's rules, and so can place and move bookings, and save what it has moved."""
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 from muster.kit.state import Draft
@@ -16,9 +17,11 @@ from muster_planner.decisions.waves import Waves
 
 # Budgets. A step takes about a microsecond and a half.
 DECISION_STEPS = 50_000
-# For each stage, up to so many.
+# Making room gets so many for each stage and each node, up to so many of those.
 ROOM_STEPS = 450
 ROOM_STAGES = 5
+ROOM_STEPS_PER_NODE = 5
+ROOM_NODES = 1000
 BACKTRACKING_STEPS = 200
 # A window of few steps can be searched to its end.
 SMALL_WINDOW = 32
@@ -35,6 +38,7 @@ class Placer(Sketch):
         # Reservations that must stay where they are for now, although they are flexible.
         self.fixed_ids: set[str] = set()
         self._gates: dict[tuple[str, str], list[Gate]] = {}
+        self._surveys: dict[Booking, list[Waves]] = {}
 
     def admit(self, booking: Booking, start: int) -> list[Hold] | None:
         """Put a booking into the sketch from a time on: in free capacity if it fits, or else by moving others."""
@@ -52,18 +56,27 @@ class Placer(Sketch):
 
     def make_room(self, booking: Booking, start: int) -> list[Hold] | None:
         steps = ROOM_STEPS * min(len(booking.needs), ROOM_STAGES)
+        steps += ROOM_STEPS_PER_NODE * min(len(self.state.scopes[booking.plan].nodes), ROOM_NODES)
         return self.attempt(steps, lambda: Crowd(self, booking).admit(start))
+
+    def survey(self, booking: Booking) -> list[Waves]:
+        """Return searches for the earliest place of each stage, under its owner's quotas."""
+        if booking not in self._surveys:
+            self._surveys[booking] = self._searches(booking, Waves, range(len(booking.needs)))
+        return self._surveys[booking]
 
     def stages(self, booking: Booking, kind: type[W], only: int | None = None) -> list[W]:
         """Return a search for each of a booking's stages, or for only one."""
+        stages = self._searches(booking, kind, range(len(booking.needs)) if only is None else [only])
+        if (pool := self.state.scopes[booking.plan].pool) and not (booking.earliest or stages[0].gates):
+            aim(stages, pool.demand)
+        return stages
+
+    def _searches(self, booking: Booking, kind: type[W], numbers: Sequence[int]) -> list[W]:
         scope = self.state.scopes[booking.plan]
         sites, step, gates = scope.sites, scope.plan.step_ms, self.gates(booking.plan, booking.user)
-        numbers = range(len(booking.needs)) if only is None else [only]
         self.spend(len(numbers) * (2 + (len(sites) >> 3)))
-        stages = [kind(self, booking, stage, sites, step, gates) for stage in numbers]
-        if scope.pool and not (booking.earliest or gates):
-            aim(stages, scope.pool.demand)
-        return stages
+        return [kind(self, booking, stage, sites, step, gates) for stage in numbers]
 
     def gates(self, plan: str, user: str) -> list[Gate]:
         state = self.state

@@ -34,8 +34,11 @@ def delete(state: Planner, request: DeleteQuotaRequest, draft: Draft) -> QuotaRe
     return QuotaReply(quota=quota)
 
 
-def charge_past(state: Planner, holds: list[Hold], draft: Draft) -> None:
-    """Keep what these holds of one booking have used, for as long as a quota of their owner looks back on it."""
+def charge_past(state: Planner, holds: list[Hold], draft: Draft, id: str = "") -> None:
+    """Keep what these holds of one booking have used, for as long as a quota of their owner looks back on it.
+
+    A single hold's record may be given an id.
+    """
     if not (holds and state.quotas and holds[0].booking.kind.is_charged):
         return
     plan, user, now = holds[0].booking.plan, holds[0].booking.user, draft.now_ms
@@ -47,7 +50,8 @@ def charge_past(state: Planner, holds: list[Hold], draft: Draft) -> None:
     ]
     for first in range(0, len(used), _PER_RECORD):
         some = used[first : first + _PER_RECORD]
-        draft.put(state.spent, Spent(id=draft.new_id(), plan=plan, user=user, allocations=some, forget_ms=now + period))
+        spent = Spent(id=id or draft.new_id(), plan=plan, user=user, allocations=some, forget_ms=now + period)
+        draft.put(state.spent, spent)
 
 
 def _id(plan: str, request: SetQuotaRequest | DeleteQuotaRequest) -> str:

@@ -1,7 +1,7 @@
 """Says why a booking does not fit, and when it would."""
 
+from collections import Counter
 from collections.abc import Collection
-from dataclasses import replace
 from heapq import nsmallest
 
 from muster.errors import MusterError, NoCapacity, OverQuota, TooLarge
@@ -13,7 +13,7 @@ from muster_planner.decisions.placer import Placer
 from muster_planner.decisions.repeats import HORIZON_MS
 from muster_planner.decisions.sites import Site
 from muster_planner.decisions.waves import Waves
-from muster_planner.decisions.words import listed, moment
+from muster_planner.decisions.words import length, listed, moment
 
 SLOT_STEPS = 10_000
 # A conflict is looked for on so many sites, and so many of its bookings are named.
@@ -32,17 +32,42 @@ def too_many_allocations() -> TooLarge:
 def require_possible(placer: Placer, booking: Booking) -> None:
     """Refuse what would not fit even if nothing else were booked."""
     sites = placer.state.scopes[booking.plan].sites
-    problems = [_never(waves, sites) for waves in placer.stages(booking, Waves)]
+    problems = [_never(waves, sites) for waves in placer.survey(booking)]
     if all(problems) if booking.interpreter == ANY else any(problems):
         raise next(filter(None, problems))
+
+
+def require_sane(placer: Placer, booking: Booking) -> None:
+    """Refuse, by arithmetic alone, a booking of so many containers that a search would be wasted on it."""
+    require_possible(placer, booking)
+    stages, sites = placer.survey(booking), placer.state.scopes[booking.plan].sites
+    window = booking.deadline - booking.arrival
+
+    def fewest_allocations(waves: Waves) -> int:
+        return -(-waves.need.gang * waves.need.gangs // max(fit.most for _, fit in waves.options))
+
+    def lacking(stages: list[Waves]) -> str:
+        work: Counter[str] = Counter()
+        for need in (waves.need for waves in stages):
+            work.update({name: amount * need.gang * need.gangs * need.duration for name, amount in need.amounts})
+        return next(
+            (name for name in work if work[name] > window * sum(s.shape.capacity.get(name, 0) for s in sites)), ""
+        )
+
+    choices = [[waves] for waves in stages if waves.is_possible] if booking.interpreter == ANY else [stages]
+    allocations = min(sum(map(fewest_allocations, choice)) for choice in choices)
+    if all(names := [lacking(choice) for choice in choices]):
+        raise NoCapacity(
+            f"it asks for more {names[0]} than all of plan {booking.plan!r} has in a window of {length(window)}",
+            fix="Ask for less, or give it a longer window.",
+        )
+    if allocations * booking.occurrences * records.ALLOCATION_BYTES > records.ALLOCATIONS_BYTES:
+        raise too_many_allocations()
 
 
 def _never(waves: Waves, sites: list[Site]) -> MusterError | None:
     need, booking = waves.need, waves.booking
     if waves.is_possible:
-        rounds = need.gangs // (sum([fit.most for _, fit in waves.options]) // need.gang)
-        if rounds * booking.occurrences * records.ALLOCATION_BYTES > records.ALLOCATIONS_BYTES:
-            return too_many_allocations()
         return None
     fix = "`muster nodes` and `muster plan` show what there is."
     if lack := unmet_condition(need, sites):
@@ -97,12 +122,12 @@ def refusal(placer: Placer, booking: Booking) -> MusterError:
 
 def first_slot(placer: Placer, booking: Booking, start: int, limit: int) -> list[Hold] | None:
     """Return the earliest holds for a booking between two times, whatever its window. The sketch stays as it is."""
-    stages, mark = placer.stages(replace(booking, earliest=True), Waves), placer.mark()
+    stages, mark = placer.survey(booking), placer.mark()
     # The reach grows, so that a slot that is near costs little however long the plan is.
     reach = sum([waves.duration for waves in stages])
     while True:
         end = min(limit, start + (reach := 8 * reach))
-        holds = search.place(stages, start, end)
+        holds = search.place(stages, start, end, is_soonest=True)
         placer.undo(mark)
         if holds or end == limit:
             return holds
@@ -126,7 +151,8 @@ def _broken_rule(placer: Placer, booking: Booking) -> str:
 
 def _conflict(placer: Placer, booking: Booking) -> str:
     placer.steps = SLOT_STEPS * len(booking.needs)
-    waves = max(placer.stages(booking, Waves), key=lambda waves: waves.is_possible)
+    stages = placer.survey(booking)
+    waves = stages[0] if booking.interpreter != ANY else max(stages, key=lambda waves: waves.is_possible)
     found = [
         hold
         for site, fit in waves.options[:_SITES_SEARCHED]

@@ -6,13 +6,14 @@ from functools import partial
 
 from muster.kit.state import Draft
 from muster.proto.claims_pb2 import Claim
-from muster_planner.decisions import records
+from muster_planner.decisions import records, search
 from muster_planner.decisions.amounts import CLOSED
 from muster_planner.decisions.holds import Booking, Hold, Kind
 from muster_planner.decisions.placer import Placer
 from muster_planner.decisions.sites import Site
 from muster_planner.decisions.state import Planner
 from muster_planner.decisions.timeline import FOREVER
+from muster_planner.decisions.waves import Waves
 
 # The budget of one repair, of a chore's share of one, and of the search for one booking's new place.
 _REPAIR_STEPS = 400_000
@@ -210,11 +211,17 @@ class Repair(Placer):
             )
             # Making room must not move the rest of the same booking.
             self.fixed_ids.add(booking.id)
-            patch = self._adopt(self.admit(stand_in, start), booking, hold.stage)
+            patch = self._adopt(self._put_back(stand_in, hold) or self.admit(stand_in, start), booking, hold.stage)
             if not (patch and records.can_be_saved(self.holds_of(booking) + self._lost.get(booking, booking.lost))):
                 return None
             patches += patch
         return patches
+
+    def _put_back(self, stand_in: Booking, hold: Hold) -> list[Hold] | None:
+        """Take the node and GPUs that a hold had, where its work may still be running."""
+        (waves,) = self.stages(stand_in, Waves)
+        waves.keep_to([hold])
+        return search.place_stage(waves, stand_in.arrival, stand_in.deadline)
 
     def _adopt(self, holds: list[Hold] | None, booking: Booking, stage: int) -> list[Hold] | None:
         """Hand a stand-in's holds to the booking that it stood in for."""

@@ -28,6 +28,7 @@ from muster_planner.decisions.waves import Waves
 _DEFAULT_SLOTS = 3
 # Each occurrence of a repeat adds this to the decision's budget.
 _OCCURRENCE_STEPS = 150
+_MANY_CONTAINERS = 1000
 
 
 def submit(state: Planner, request: SubmitReservationRequest, draft: Draft) -> ReservationReply:
@@ -137,9 +138,9 @@ def _place(placer: Placer, scope: Scope, record: Reservation, draft: Draft) -> N
     bookings, holds = records.unplaced(record), []
     placer.steps += (len(bookings) - 1) * _OCCURRENCE_STEPS
     try:
-        if any(need.gangs * len(bookings) > 1000 for need in bookings[0].needs):
+        if sum([need.gang * need.gangs for need in bookings[0].needs]) * len(bookings) > _MANY_CONTAINERS:
             require_current_nodes(scope, draft)
-            refusals.require_possible(placer, bookings[0])
+            refusals.require_sane(placer, bookings[0])
         for booking in bookings:
             if not (placed := placer.fit(booking, booking.arrival)):
                 require_current_nodes(scope, draft)

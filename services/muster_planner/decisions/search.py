@@ -11,13 +11,13 @@ from muster_planner.decisions.holds import Hold
 from muster_planner.decisions.waves import Waves
 
 
-def place(stages: Sequence[Waves], start: int, end: int) -> list[Hold] | None:
+def place(stages: Sequence[Waves], start: int, end: int, *, is_soonest: bool = False) -> list[Hold] | None:
     """Put a booking's stages into the sketch, between two times. If they do not fit, leave it as it was."""
     interpreter = stages[0].booking.interpreter
     if interpreter == ALL:
         return place_each(sorted(stages, key=_freedom) if len(stages) > 1 else stages, start, end)
     if interpreter == ANY:
-        return _place_one(stages, start, end)
+        return _place_one(stages, start, end, is_soonest=is_soonest or stages[0].booking.earliest)
     return _place_in_order(stages, start, end, without_gaps=interpreter == ORDER_NO_GAP)
 
 
@@ -72,10 +72,10 @@ def _place_gangs(waves: Waves, start: int, end: int, gangs: int = 0) -> list[Hol
     return holds
 
 
-def _place_one(stages: Sequence[Waves], start: int, end: int) -> list[Hold] | None:
+def _place_one(stages: Sequence[Waves], start: int, end: int, *, is_soonest: bool) -> list[Hold] | None:
     if all(waves.seeks_calm for waves in stages):
         return _place_calmest(stages, start, end)
-    if len(stages) > 1 and stages[0].booking.earliest:
+    if len(stages) > 1 and is_soonest:
         stages = sorted(stages, key=lambda waves: waves.earliest(start, end - waves.duration) or end)
     for waves in stages:
         if holds := place_stage(waves, start, end):

@@ -26,7 +26,7 @@ class Site:
         self.held = Timeline()
         # The part of that which no move can take away.
         self.fixed = Timeline()
-        # In a pool: the work of each booking, spread evenly over its window.
+        # In a pool: the work of each booking of several gangs, spread evenly over its window.
         self.demand = Timeline()
         # On a node: what is held, and the endless claims, which other claims must respect but bookings need not.
         self.committed = Timeline()
@@ -59,7 +59,7 @@ class Site:
     def pack(self, amounts: Amounts, count: int, devices: tuple[str, ...]) -> int:
         """Return the load of a saved allocation, which may name what the site has lost or is yet to be told of."""
         try:
-            return count * self.shape.pack(amounts) + self.shape.pack_devices(devices)
+            return count * self.shape.pack(amounts) + self.shape.pack((), devices)
         except KeyError:
             self.shape = shape_of(
                 self._lanes_with(amounts, devices), tuple(self.shape.capacity.items()), self.shape.gpus

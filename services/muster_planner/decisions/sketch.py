@@ -1,6 +1,7 @@
 """A scratch copy of the plan, on which a decision tries things out. The state itself is only read."""
 
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 from typing import TypeVar
 
 from muster_planner.decisions.holds import Booking, Hold
@@ -11,18 +12,19 @@ T = TypeVar("T")
 
 # Each hold that was put in (1) or lifted out (-1). Undoing adds to it, so that a reader needs only a position.
 Log = list[tuple[Hold, int]]
+_HELD = attrgetter("held")
 
 
 class Layer:
     """One of each site's timelines, as the log would leave it. Only what is changed and then read is copied."""
 
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, base: Callable[[Site], Timeline]) -> None:
         self._log = log
+        self._base = base
         self._read = 0
+        # For each site that has been changed: its copy, and the changes that are yet to be drawn on it.
         self._lines: dict[Site, Excerpt] = {}
-
-    def base(self, site: Site) -> Timeline:
-        return site.held
+        self._pending: dict[Site, dict[Hold, int]] = {}
 
     def extent(self, hold: Hold) -> tuple[int, int]:
         """Return the part of a hold that counts in this layer."""
@@ -31,10 +33,13 @@ class Layer:
     def line(self, site: Site, start: int, end: int, budget: Budget) -> Timeline:
         """Return a site's timeline, good for this interval and until the next change."""
         if self._read < len(self._log):
-            self._catch_up(budget)
+            self._catch_up()
+        if site in self._pending:
+            for hold, sign in self._pending.pop(site).items():
+                self.add(site, *self.extent(hold), sign * hold.load, budget)
         line = self._lines.get(site)
         if line is None:
-            return self.base(site)
+            return self._base(site)
         line.cover(start, end)
         return line
 
@@ -42,26 +47,28 @@ class Layer:
         if start < end:
             line = self._lines.get(site)
             if line is None:
-                line = self._lines[site] = Excerpt(self.base(site), start)
+                line = self._lines[site] = Excerpt(self._base(site), start)
             line.cover(start, end)
             # Not `spend`, which could leave a change half made.
             budget.steps -= 2 + (line.add(start, end, load) >> 4)
 
-    def _catch_up(self, budget: Budget) -> None:
-        net: dict[Hold, int] = {}
+    def forget(self) -> None:
+        """Drop the copies, now that the log adds up to nothing."""
+        self._read, self._lines, self._pending = len(self._log), {}, {}
+
+    def _catch_up(self) -> None:
         for hold, sign in self._log[self._read :]:
-            net[hold] = net.get(hold, 0) + sign
+            pending = self._pending.setdefault(hold.site, {})
+            if pending.pop(hold, 0) != -sign:
+                pending[hold] = sign
         self._read = len(self._log)
-        for hold, sign in net.items():
-            if sign:
-                self.add(hold.site, *self.extent(hold), sign * hold.load, budget)
 
 
 class Sketch(Budget):
     def __init__(self, steps: int) -> None:
         super().__init__(steps)
         self.log: Log = []
-        self.held = Layer(self.log)
+        self.held = Layer(self.log, _HELD)
         # How it differs from the state: each new hold (1), and each that is gone (-1).
         self.changes: dict[Hold, int] = {}
         self._standing: Log = []
@@ -81,6 +88,8 @@ class Sketch(Budget):
         if mark < len(self._standing):
             self._enter([(hold, -sign) for hold, sign in self._standing[mark:]])
             del self._standing[mark:]
+            if not mark:
+                self.held.forget()
 
     def attempt(self, steps: int, search: Callable[[], T | None]) -> T | None:
         """Run a search on at most so many of the steps that are left. If it finds nothing, it leaves no trace."""

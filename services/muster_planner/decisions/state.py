@@ -215,8 +215,10 @@ class Planner(State):
             self.agenda.wake_ms[id] = 0
 
     def _note_demand(self, booking: Booking, sign: int) -> None:
-        if booking.holds and booking.has_stages and not (pool := booking.holds[0].site).node_id:
-            needs = booking.needs[:1] if booking.interpreter == ANY else booking.needs
+        # A lone gang goes by the load itself, and gets out of the way as easily.
+        needs = booking.needs[:1] if booking.interpreter == ANY else booking.needs
+        is_lone = len(needs) == 1 and needs[0].gangs == 1
+        if booking.holds and booking.has_stages and not (is_lone or (pool := booking.holds[0].site).node_id):
             rate = sum([need.work for need in needs]) // (booking.deadline - booking.arrival)
             pool.demand.add(booking.arrival, booking.deadline, sign * rate)
 

@@ -138,7 +138,7 @@ class Timeline:
         latest = max(start, (times[-1] - duration) // step * step)
         budget.spend(4 + (len(times) >> 1))
         ceiling, guards = fit.shape.ceiling - count * fit.load, fit.guards
-        shift, size, limit = fit.scarcest
+        shift, size, limit = fit.lanes[0]
         size *= count
         rates = []
         for load in self.loads[first - 1 : last]:
@@ -168,8 +168,9 @@ class Timeline:
         reduced = ceiling - most * fit.load
         for load in loads:
             if (reduced - load) & guards != guards:
-                if not (most := fit.count_in(ceiling - load)):
+                if (ceiling - fit.load - load) & guards != guards:
                     return 0, 0
+                most = fit.count_in(ceiling - load)
                 reduced = ceiling - most * fit.load
         if fit.gpus:
             for load in loads:

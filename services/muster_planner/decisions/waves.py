@@ -1,7 +1,7 @@
 """Finds when and where the gangs of one stage can start. A wave is some of them that start together."""
 
+from dataclasses import dataclass
 from heapq import heappop, heappush
-from typing import NamedTuple
 
 from muster.proto.reservations_pb2 import ALL
 from muster_planner.decisions.holds import Booking, Hold
@@ -16,7 +16,8 @@ _CHOICES = 16
 _WIDE = 4
 
 
-class Room(NamedTuple):
+@dataclass(slots=True)
+class Room:
     """How many containers a site takes at some time, and on which GPUs."""
 
     site: Site
@@ -25,6 +26,8 @@ class Room(NamedTuple):
     free: int
     # GPUs that are better left alone.
     shunned: int = 0
+    # How many holds are there already, where that matters.
+    crowd: int = 0
 
 
 class Waves:
@@ -116,7 +119,7 @@ class Waves:
         rooms = self.rooms(start, most, _CHOICES)
         left = min(wanted, sum([room.containers for room in rooms]) // gang * gang)
         if len(rooms) > 1:
-            rooms.sort(key=lambda room: self._rank(room, most))
+            rooms.sort(key=lambda room: self.rank(room, most))
         holds = []
         for room in rooms:
             if left:
@@ -143,13 +146,14 @@ class Waves:
         return Hold(self.booking, self.stage, site, start, start + self.duration, count, devices, load)
 
     def first_fit(self, site: Site, fit: Fit, count: int, start: int, latest: int) -> int | None:
-        return self.scan(self.sketch.held, site, fit, count, site.shape.ceiling_with(self.margin), start, latest)
+        return self.scan(self.sketch.held, site, fit, count, site.shape.ceilings[self.margin], start, latest)
 
     def room(self, site: Site, fit: Fit, most: int, start: int) -> Room:
-        start = self.real(start)
+        start, sketch = self.real(start), self.sketch
         end = start + self.duration
-        line = self.sketch.held.line(site, start, end, self.sketch)
-        return Room(site, fit, *line.room(fit, most, site.shape.ceiling_with(self.margin), start, end, self.sketch))
+        line = sketch.held.line(site, start, end, sketch)
+        containers, free = line.room(fit, most, site.shape.ceilings[self.margin], start, end, sketch)
+        return Room(site, fit, containers, free)
 
     def real(self, start: int) -> int:
         """Turn a start as the search sees it into a real one, or back."""
@@ -164,7 +168,7 @@ class Waves:
         found = line.last_fit(fit, count, ceiling, -latest - duration, -start - duration, duration, self.step, sketch)
         return None if found is None else -found - duration
 
-    def _rank(self, room: Room, wanted: int) -> tuple[bool, bool, int, bool, int]:
+    def rank(self, room: Room, wanted: int) -> tuple[int, ...]:
         """Prefer nodes that run work, then those whose GPUs are not stranded, then few nodes, then those
         where no endless claim would have to yield, then a tight fit.
         """

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from muster_planner.decisions.amounts import UNIT
 
 _UNITS = ("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1)
 
 
+@lru_cache(maxsize=4096)
 def moment(time_ms: int) -> str:
     time = datetime.fromtimestamp(max(0, time_ms) / 1000, UTC)
     return time.isoformat(timespec="milliseconds" if time_ms % 1000 else "seconds").replace("+00:00", "Z")

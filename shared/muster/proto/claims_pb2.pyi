@@ -153,6 +153,20 @@ class ReleaseClaimsRequest(_message.Message):
     ids: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
+class Resumption(_message.Message):
+    __slots__ = ("id", "incarnation")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    INCARNATION_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    incarnation: int
+    def __init__(self, id: _Optional[str] = ..., incarnation: _Optional[int] = ...) -> None: ...
+
+class ResumeClaimsRequest(_message.Message):
+    __slots__ = ("resumptions",)
+    RESUMPTIONS_FIELD_NUMBER: _ClassVar[int]
+    resumptions: _containers.RepeatedCompositeFieldContainer[Resumption]
+    def __init__(self, resumptions: _Optional[_Iterable[_Union[Resumption, _Mapping]]] = ...) -> None: ...
+
 class ExtendClaimsRequest(_message.Message):
     __slots__ = ("ids", "duration_ms")
     IDS_FIELD_NUMBER: _ClassVar[int]

@@ -32,6 +32,14 @@ class ClaimsCalls(WatchedCalls[claims_pb2.Claim, claims_pb2.ClaimEvent]):
             "extend", claims_pb2.ExtendClaimsReply, {"ids": ids, "duration_ms": duration_ms}, request_id
         )
 
+    async def resume(
+        self, *, resumptions: Iterable[claims_pb2.Resumption | Mapping[str, Any]] | None = None, request_id: str = ""
+    ) -> common_pb2.BatchReply:
+        """Grant claims again that were revoked for `node_lost`, whose work has outlived the loss. Each lasts until its
+        limit or the first booking in its way. One that has no such place left borrows. Other claims stay as they
+        are."""
+        return await self._call("resume", common_pb2.BatchReply, {"resumptions": resumptions}, request_id)
+
     async def list(
         self, *, page_size: int | None = None, page_token: str | None = None, prefix: str | None = None
     ) -> claims_pb2.ClaimPage:

@@ -85,6 +85,7 @@ class BlockingClaims(twin.Twin):
     request = twin.call(ClaimsCalls.request)
     release = twin.call(ClaimsCalls.release)
     extend = twin.call(ClaimsCalls.extend)
+    resume = twin.call(ClaimsCalls.resume)
     list = twin.call(ClaimsCalls.list)
     watch = twin.call(ClaimsCalls.watch)
     all = twin.iterator(ClaimsCalls.all)
