@@ -48,7 +48,7 @@ async def test_no_field_takes_a_value_that_is_too_large_to_store(raw):
     for endpoint in schema.endpoints():
         for field in endpoint.request.DESCRIPTOR.fields:
             if field.is_repeated and not schema.is_map(field):
-                item = {} if field.message_type else "1"
+                item = {} if field.message_type else "1111"
                 assert code_of(await raw.send(endpoint.name, {field.name: [item] * 70_000})) == "too_large", (
                     field.full_name
                 )

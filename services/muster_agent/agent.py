@@ -25,6 +25,7 @@ from muster_agent.host import Host, Settings
 from muster_agent.instances import part as instances
 from muster_agent.keeping.cgroups import Hierarchy
 from muster_agent.trees import Trees
+from muster_agent.workers import foreman
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +38,7 @@ PARTS: list[Callable[[Host], Awaitable[None]]] = [
     copies.sweep,
     watching.run,
     foreign.stop_those_in_the_way,
+    foreman.run,
 ]
 
 # When all work is ended: how long the services get to hear of it. Otherwise they hear at the next start.

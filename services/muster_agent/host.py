@@ -34,6 +34,7 @@ class Settings:
     context: Context
     policy: Policy
     output_bytes: int | None = None
+    result_bytes: int | None = None
     ttl_ms: int = 15_000
     address: str = ""
     labels: dict[str, str] = field(default_factory=dict)

@@ -6,7 +6,7 @@ from functools import partial
 from muster.kit.retention import Retention
 from muster.kit.service import Chore, Decision, Service, View
 from muster.kit.state import Draft
-from muster_jobs import job_service
+from muster_jobs import graph_service, job_service
 from muster_jobs.decisions import (
     actor_life,
     actors,
@@ -75,7 +75,7 @@ CHORES: list[Chore[JobStore]] = [
 
 def build(retention: Retention) -> Service[JobStore]:
     state = JobStore(retention)
-    jobs, lines = job_service.build(state), LeaseLines(state)
+    jobs, lines = graph_service.added_to(job_service.build(state)), LeaseLines(state)
     state.work_listeners[state.actors.name] = actor_life.follow_work
 
     def on_start(state: JobStore, draft: Draft) -> None:

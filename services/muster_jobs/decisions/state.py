@@ -16,6 +16,7 @@ from muster.proto.task_leases_pb2 import TaskLease
 from muster.proto.tasks_pb2 import Task
 from muster.proto.workers_pb2 import Worker
 from muster_jobs.decisions.countdowns import Countdowns
+from muster_jobs.decisions.graphs.state import Graphs
 from muster_jobs.decisions.job_state import Jobs
 from muster_jobs.decisions.namespace_state import Namespaces
 from muster_jobs.decisions.placement import place_of
@@ -38,9 +39,12 @@ class JobStore(Jobs):
 
         # From here on, an index by job, node or name holds only the records that have not ended.
         self.tasks = self.table("tasks", Task)
-        self.tasks_by_job = Groups(self.tasks, lambda task: [] if task.finished_ms else [task.job_id])
-        self.tasks_by_node = Groups(self.tasks, lambda task: [] if task.finished_ms else place_of(task))
-        self.finished_tasks = Finished(self.tasks, lambda task: task.finished_ms, retention)
+        self.tasks_by_job = Groups(self.tasks, lambda task: [task.job_id] if _is_open(task) else [])
+        self.tasks_by_node = Groups(self.tasks, lambda task: place_of(task) if _is_open(task) else [])
+        self.finished_tasks = Finished(
+            self.tasks, lambda task: 0 if task.HasField("step") else task.finished_ms, retention
+        )
+        self.graphs = Graphs(self, self.tasks, retention)
         self.task_leases = self.table("task_leases", TaskLease)
         self.task_lease_ttls = Countdowns(self, self.task_leases)
 
@@ -85,6 +89,11 @@ class JobStore(Jobs):
             self.checkpoint_bytes[old.user] -= len(old.data)
         if new:
             self.checkpoint_bytes[new.user] += len(new.data)
+
+
+def _is_open(task: Task) -> bool:
+    """A graph's steps are moved on, and forgotten, by their run alone."""
+    return not (task.finished_ms or task.HasField("step"))
 
 
 def _job_that_ends(actor: Actor) -> list[str]:

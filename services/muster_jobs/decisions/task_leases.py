@@ -12,7 +12,7 @@ from muster_jobs.decisions.state import JobStore
 
 
 def add(state: JobStore, item: NewTaskLease, draft: Draft) -> TaskLeaseResult:
-    task = tasks.require(state, item.id, draft)
+    task = tasks.require_changeable(state, item.id, draft)
     check_place(state.nodes, item, draft)
     require_owner_or_runner(state.nodes, task.user, task, f"task {task.id!r}", draft)
     if task.finished_ms:

@@ -34,7 +34,7 @@ def add(state: JobStore, item: NewTask, draft: Draft) -> None:
 
 
 def finish(state: JobStore, item: TaskEnd, draft: Draft) -> None:
-    task = require(state, item.id, draft)
+    task = require_changeable(state, item.id, draft)
     check_place(state.nodes, item, draft)
     require_owner_or_runner(state.nodes, task.user, task, f"task {task.id!r}", draft)
     has_moved = item.node_id and task.node_id and place_of(item) != place_of(task)
@@ -52,7 +52,7 @@ def finish(state: JobStore, item: TaskEnd, draft: Draft) -> None:
 
 
 def reconstruct(state: JobStore, request: ReconstructTaskRequest, draft: Draft) -> TaskReply:
-    task = require(state, request.id, draft)
+    task = require_changeable(state, request.id, draft)
     draft.caller.require_owner(task.user, f"task {task.id!r}")
     check_place(state.nodes, request, draft)
     state.running_jobs.require(task.job_id, draft.caller)
@@ -74,6 +74,7 @@ def get(state: JobStore, id: str, draft: Draft) -> TaskResult:
 def delete(state: JobStore, id: str, draft: Draft) -> None:
     if task := draft.get(state.tasks, id):
         draft.caller.require_owner(task.user, f"task {id!r}")
+        _refuse_step(task)
         _end_lease(state, id, "deleted", draft)
         task.ClearField("payload")
         draft.remove(state.tasks, task)
@@ -93,6 +94,11 @@ def require(state: JobStore, id: str, draft: Draft) -> Task:
     if task := draft.get(state.tasks, id):
         return foresee(state, task)
     raise NotFound(f"task {id!r} does not exist", fix="Add it, or watch for it.")
+
+
+def require_changeable(state: JobStore, id: str, draft: Draft) -> Task:
+    _refuse_step(task := require(state, id, draft))
+    return task
 
 
 def foresee(state: JobStore, task: Task) -> Task:
@@ -119,6 +125,11 @@ def retry(state: JobStore, task: Task, cause: str, draft: Draft) -> None:
 
 def has_ended(task: Task) -> Conflict:
     return Conflict(f"task {task.id!r} is {Task.State.Name(task.state)}", fix="Reconstruct it to run it again.")
+
+
+def _refuse_step(task: Task) -> None:
+    if task.HasField("step"):
+        raise Conflict(f"task {task.id!r} is a step of a graph", fix="Cancel or retry its run instead.")
 
 
 def _move_on(state: JobStore, task: Task, kind: str, draft: Draft) -> None:

@@ -94,6 +94,11 @@ class Chain:
             values = (operator(*values),)
         return values[0]
 
+    def operators(self) -> list[Operator]:
+        """Return the links' operators, with those of any chain among them."""
+        inner = ((options_of(operator).function, operator) for _node, operator in self.links)
+        return [it for chain, link in inner for it in (chain.operators() if isinstance(chain, Chain) else [link])]
+
     @property
     def __name__(self) -> str:
         return f"{name_of(self.links[0][1])} … {name_of(self.links[-1][1])}"

@@ -99,6 +99,19 @@ def fuse(graph: Graph) -> Rewrite:
     return Rewrite(graph, notes)
 
 
+def unfuse(graph: Graph) -> Graph:
+    """Undo `fuse`, so that each link has its own options again."""
+    for node in oldest_first(graph.nodes):
+        if isinstance(chain := options_of(graph.get_operator(node)).function, Chain):
+            *earlier, last = chain.operators()
+            deps = graph.get_dependencies(node)
+            for operator in earlier:
+                graph, link = graph.add_node(operator, deps)
+                deps = (link,)
+            graph = graph.set_operator(node, last).set_dependencies(node, deps)
+    return graph
+
+
 def bind(graph: Graph, inputs: Mapping[SourceId, Any]) -> Graph:
     """Return a graph in which each source that matters has become a node that gives its input."""
     needed, original = running.check(graph, inputs), graph
@@ -115,13 +128,13 @@ def bind(graph: Graph, inputs: Mapping[SourceId, Any]) -> Graph:
     return graph
 
 
-def result_keys(graph: Graph, prints: Fingerprints) -> dict[NodeId, bytes]:
+def result_keys(graph: Graph, prints: Fingerprints) -> dict[NodeId, str]:
     """Return a digest of all that its result depends on, for each pure node with nothing impure upstream."""
     pure = [node for node in graph.in_order if options_of(graph.get_operator(node)).pure]
     setting = project.libraries_digest() + bytes(Path.cwd()) if pure else b""
-    keys: dict[NodeId, bytes] = {}
+    keys: dict[NodeId, str] = {}
 
-    def key_of(dep: Dependency) -> bytes | None:
+    def key_of(dep: Dependency) -> bytes | str | None:
         if not isinstance(dep, NodeId):
             return None
         function = options_of(graph.get_operator(dep)).function
@@ -130,7 +143,7 @@ def result_keys(graph: Graph, prints: Fingerprints) -> dict[NodeId, bytes]:
     for node in pure:
         parts = [prints.of(graph.get_operator(node)), *map(key_of, graph.get_dependencies(node))]
         if all(parts):
-            keys[node] = hashlib.sha256(repr((setting, parts)).encode()).digest()
+            keys[node] = hashlib.sha256(repr((setting, parts)).encode()).hexdigest()
     return keys
 
 

@@ -10,7 +10,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Mapping
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 
 import cloudpickle
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from muster.graph.graph import Graph
 
 CACHED_FUNCTION = type(functools.cache(len))
+_NAMED = FunctionType, ModuleType, type
 # cloudpickle keeps one list, for the whole process, of the modules that it copies.
 _REGISTRY = threading.Lock()
 
@@ -35,8 +36,11 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CACHED_FUNCTION) and project.is_own(value.__module__):
             return _cached, (value.__wrapped__, value.cache_parameters())
-        if not isinstance(value, FunctionType | ModuleType | type):
-            return super().reducer_override(value)
+        if isinstance(value, CodeType):
+            # cloudpickle drops the file's name, without which a traceback shows no lines.
+            return _in_file, (*self.dispatch_table[CodeType](value), value.co_filename)
+        if not isinstance(value, _NAMED):
+            return NotImplemented
         name = value.__name__ if isinstance(value, ModuleType) else value.__module__
         if not project.is_own(name):
             return super().reducer_override(value)
@@ -73,6 +77,10 @@ def dump_operators(graph: "Graph", operators: Mapping[Any, Any], whole: Any) -> 
                     fix="Make locks, connections and open files inside the step that uses them.",
                 ) from error
         raise
+
+
+def _in_file(make: Any, arguments: tuple[Any, ...], file: str) -> Any:
+    return make(*arguments).replace(co_filename=file)
 
 
 def _cached(function: Any, parameters: dict[str, Any]) -> Any:

@@ -21,7 +21,7 @@ def is_own(module_name: object) -> bool:
         return False
     # A namespace package has folders, and no file.
     place = vars(module).get("__file__") or next(iter(vars(module).get("__path__", ())), None)
-    return isinstance(place, str) and not _is_library(place)
+    return isinstance(place, str) and not is_library(place)
 
 
 def is_importable(module_name: str) -> bool:
@@ -47,7 +47,7 @@ def sources_digest(package: str) -> bytes:
 
 def libraries_digest() -> bytes:
     """Return a digest of Python's version and those of the installed distributions."""
-    folders = [Path(entry) for entry in sys.path if _is_library(entry + "/")]
+    folders = [Path(entry) for entry in sys.path if is_library(entry + "/")]
     names = sorted(found.name for folder in folders for found in folder.glob("*-info"))
     return hashlib.sha256(repr((sys.version, names)).encode()).digest()
 
@@ -64,7 +64,7 @@ def has_changed_since(time_ns: int) -> bool:
 
 
 @cache
-def _is_library(path: str) -> bool:
+def is_library(path: str) -> bool:
     return path.startswith(_STANDARD) or any(folder in path for folder in _INSTALLED)
 
 
@@ -82,7 +82,7 @@ def _files(package: str) -> Iterator[Path]:
     spec = None if package in ("muster", "__main__") else _find(package)
     suffixes = set(all_suffixes()) - {".pyc"}
     for place in _places(spec) if spec else ():
-        if not _is_library(str(place)):
+        if not is_library(str(place)):
             found = place.rglob("*") if place.is_dir() else [place]
             yield from (file for file in found if file.suffix in suffixes and file.is_file())
 

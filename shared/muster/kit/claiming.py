@@ -51,9 +51,10 @@ class Claimant(Generic[S]):
         mirror = Mirror("claims", self.claims, self.on_change)
         follower = Service("claimant", runtime.state, decisions={}, mirrors=[mirror])
         following = Mirrors(follower, runtime.cluster, runtime.propose, runtime.saved).run()
-        await asyncio.gather(following, self._request_and_release(runtime))
+        await asyncio.gather(following, self.request_and_release(runtime))
 
-    async def _request_and_release(self, runtime: Runtime[S]) -> None:
+    async def request_and_release(self, runtime: Runtime[S]) -> None:
+        """The task to run in place of `run`, if the service keeps its copy of the claims current already."""
         # A dict, so that claims are requested in the order that the work came.
         to_check = dict.fromkeys(
             [*(id for work in self.work.values() for id in self.claims_of(work)), *self.claims.rows]

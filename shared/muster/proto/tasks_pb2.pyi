@@ -1,5 +1,6 @@
 from muster.proto import common_pb2 as _common_pb2
 from muster.proto import options_pb2 as _options_pb2
+from muster.proto import steps_pb2 as _steps_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -10,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Task(_message.Message):
-    __slots__ = ("id", "job_id", "user", "state", "payload", "inputs", "outputs", "attempt", "node_id", "incarnation", "cause", "failure", "added_ms", "finished_ms", "redacted")
+    __slots__ = ("id", "job_id", "user", "state", "payload", "inputs", "outputs", "attempt", "node_id", "incarnation", "cause", "failure", "added_ms", "finished_ms", "redacted", "step", "step_state")
     class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATE_UNSPECIFIED: _ClassVar[Task.State]
@@ -40,6 +41,8 @@ class Task(_message.Message):
     ADDED_MS_FIELD_NUMBER: _ClassVar[int]
     FINISHED_MS_FIELD_NUMBER: _ClassVar[int]
     REDACTED_FIELD_NUMBER: _ClassVar[int]
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    STEP_STATE_FIELD_NUMBER: _ClassVar[int]
     id: str
     job_id: str
     user: str
@@ -55,7 +58,9 @@ class Task(_message.Message):
     added_ms: int
     finished_ms: int
     redacted: bool
-    def __init__(self, id: _Optional[str] = ..., job_id: _Optional[str] = ..., user: _Optional[str] = ..., state: _Optional[_Union[Task.State, str]] = ..., payload: _Optional[bytes] = ..., inputs: _Optional[_Iterable[str]] = ..., outputs: _Optional[_Iterable[str]] = ..., attempt: _Optional[int] = ..., node_id: _Optional[str] = ..., incarnation: _Optional[int] = ..., cause: _Optional[str] = ..., failure: _Optional[str] = ..., added_ms: _Optional[int] = ..., finished_ms: _Optional[int] = ..., redacted: _Optional[bool] = ...) -> None: ...
+    step: _steps_pb2.GraphStep
+    step_state: _steps_pb2.StepState
+    def __init__(self, id: _Optional[str] = ..., job_id: _Optional[str] = ..., user: _Optional[str] = ..., state: _Optional[_Union[Task.State, str]] = ..., payload: _Optional[bytes] = ..., inputs: _Optional[_Iterable[str]] = ..., outputs: _Optional[_Iterable[str]] = ..., attempt: _Optional[int] = ..., node_id: _Optional[str] = ..., incarnation: _Optional[int] = ..., cause: _Optional[str] = ..., failure: _Optional[str] = ..., added_ms: _Optional[int] = ..., finished_ms: _Optional[int] = ..., redacted: _Optional[bool] = ..., step: _Optional[_Union[_steps_pb2.GraphStep, _Mapping]] = ..., step_state: _Optional[_Union[_steps_pb2.StepState, _Mapping]] = ...) -> None: ...
 
 class NewTask(_message.Message):
     __slots__ = ("id", "job_id", "payload", "inputs", "outputs", "node_id", "incarnation")

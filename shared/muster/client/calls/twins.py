@@ -11,6 +11,7 @@ from muster.client.calls.claims import ClaimsCalls
 from muster.client.calls.daily_uses import DailyUsesCalls
 from muster.client.calls.domains import DomainsCalls
 from muster.client.calls.errors import ErrorsCalls
+from muster.client.calls.graph_slots import GraphSlotsCalls
 from muster.client.calls.instances import InstancesCalls
 from muster.client.calls.invites import InvitesCalls
 from muster.client.calls.jobs import JobsCalls
@@ -26,6 +27,7 @@ from muster.client.calls.runs import RunsCalls
 from muster.client.calls.users import UsersCalls
 from muster.client.calls.workers import WorkersCalls
 from muster.client.checkpoints import Checkpoints
+from muster.client.graphs import Graphs
 from muster.client.keys import Keys
 from muster.client.leases import Leases
 from muster.client.nodes import Nodes
@@ -122,6 +124,41 @@ class BlockingErrors(twin.Twin):
     snapshot = twin.call(ErrorsCalls.snapshot)
     events = twin.iterator(ErrorsCalls.events)
     follow = twin.iterator(ErrorsCalls.follow)
+
+
+class BlockingGraphSlots(twin.Twin):
+    exchange = twin.call(GraphSlotsCalls.exchange)
+    get_inputs = twin.call(GraphSlotsCalls.get_inputs)
+    get_part = twin.call(GraphSlotsCalls.get_part)
+    find_unneeded = twin.call(GraphSlotsCalls.find_unneeded)
+    list = twin.call(GraphSlotsCalls.list)
+    watch = twin.call(GraphSlotsCalls.watch)
+    all = twin.iterator(GraphSlotsCalls.all)
+    snapshot = twin.call(GraphSlotsCalls.snapshot)
+    events = twin.iterator(GraphSlotsCalls.events)
+    follow = twin.iterator(GraphSlotsCalls.follow)
+
+
+class BlockingGraphs(twin.Twin):
+    recall = twin.call(Graphs.recall)
+    create = twin.call(Graphs.create)
+    add = twin.call(Graphs.add)
+    get = twin.call(Graphs.get)
+    cancel = twin.call(Graphs.cancel)
+    retry = twin.call(Graphs.retry)
+    get_outputs = twin.call(Graphs.get_outputs)
+    read_result = twin.call(Graphs.read_result)
+    list = twin.call(Graphs.list)
+    watch = twin.call(Graphs.watch)
+    all = twin.iterator(Graphs.all)
+    snapshot = twin.call(Graphs.snapshot)
+    events = twin.iterator(Graphs.events)
+    follow = twin.iterator(Graphs.follow)
+    run = twin.call(Graphs.run)
+    submit = twin.call(Graphs.submit)
+    explain = twin.call(Graphs.explain)
+    wait = twin.call(Graphs.wait)
+    results = twin.call(Graphs.results)
 
 
 class BlockingInstances(twin.Twin):
@@ -409,6 +446,8 @@ class BlockingCluster:
         self.daily_uses = BlockingDailyUses(cluster.daily_uses, loop)
         self.domains = BlockingDomains(cluster.domains, loop)
         self.errors = BlockingErrors(cluster.errors, loop)
+        self.graph_slots = BlockingGraphSlots(cluster.graph_slots, loop)
+        self.graphs = BlockingGraphs(cluster.graphs, loop)
         self.instances = BlockingInstances(cluster.instances, loop)
         self.invites = BlockingInvites(cluster.invites, loop)
         self.jobs = BlockingJobs(cluster.jobs, loop)
