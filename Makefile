@@ -6,7 +6,7 @@ INSTALLED := .venv/installed
 # The Python in the image that docker-compose.yml builds on.
 IMAGE_PYTHON ?= 3.13
 
-.PHONY: up test test-install test-docker test-long check bench proto lock wheels
+.PHONY: up test test-install test-browser test-docker test-long check bench proto lock wheels
 
 up: $(RUNNABLE)  ## Run a cluster on this machine; ARGS="--port 4333" passes options on
 	exec $(BIN)/muster up $(ARGS)
@@ -16,6 +16,10 @@ test: $(INSTALLED)
 
 test-install: $(INSTALLED)  ## Run the main job from a built wheel and from a git URL; needs a package index
 	$(BIN)/pytest -m install $(ARGS)
+
+test-browser: $(INSTALLED)  ## Drive the dashboard in Chromium, which is fetched unless it is in CHROMIUM or on the PATH
+	command -v "$${CHROMIUM:-chromium-headless-shell}" || $(BIN)/playwright install --only-shell chromium
+	$(BIN)/pytest -m browser --numprocesses 2 tests/dashboard $(ARGS)
 
 test-docker: $(INSTALLED)  ## Run the tests that need a Docker engine, docker-compose.yml's among them
 	$(BIN)/pytest -m docker $(ARGS)

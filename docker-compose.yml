@@ -2,6 +2,7 @@
 #
 #   docker compose up --wait
 #   docker compose run --rm muster nodes
+#   docker compose run --rm muster dashboard
 #
 # Each part mounts only its own volume, which holds its credentials and its store.
 name: muster
@@ -123,6 +124,16 @@ services:
       <<: *health
       test: [CMD, muster, health, lrp, --data, /data]
 
+  dashboard:
+    <<: *part
+    command: [serve, dashboard, --data, /data, --http-listen=0.0.0.0, --http-port=8222]
+    # It speaks no TLS, so it stays on loopback whatever MUSTER_LISTEN says.
+    ports: ["127.0.0.1:${MUSTER_HTTP_PORT:-8222}:8222"]
+    volumes: ["dashboard:/data/dashboard"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python3, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8222')"]
+
   # Runs the admin's work, inside this container.
   agent:
     <<: *part
@@ -143,6 +154,7 @@ services:
     network_mode: host
     environment:
       MUSTER_CONTEXT: /data/contexts/admin.json
+      MUSTER_DASHBOARD: http://127.0.0.1:${MUSTER_HTTP_PORT:-8222}
     volumes: ["contexts:/data/contexts", "work:/work"]
 
 volumes:

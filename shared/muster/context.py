@@ -29,16 +29,20 @@ class Context:
 
     @classmethod
     def find(cls) -> "Context":
-        """Read the file that `MUSTER_CONTEXT` names, or else the local cluster's."""
+        return cls.read(cls.path())
+
+    @staticmethod
+    def path() -> Path:
+        """Return the file that `MUSTER_CONTEXT` names, or else the local cluster's."""
         if named := os.environ.get("MUSTER_CONTEXT"):
-            return cls.read(Path(named))
+            return Path(named)
         local = admin_context_path(default_data_dir())
         if not local.exists():
             raise NotFound(
                 f"there is no local cluster in {default_data_dir()}",
                 fix="Start one with `muster up`, or set MUSTER_CONTEXT to a context file.",
             )
-        return cls.read(local)
+        return local
 
     @classmethod
     def read(cls, path: Path) -> "Context":

@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import urllib3
 from testcontainers.compose import DockerCompose
 
 import muster
@@ -16,7 +17,7 @@ from tests.support.lab import free_port
 
 pytestmark = [pytest.mark.docker, pytest.mark.timeout(400)]
 
-PARTS = {"nats", "nodes", "objects", "jobs", "planner", "lrp", "agent"}
+PARTS = {"nats", "nodes", "objects", "jobs", "planner", "lrp", "dashboard", "agent"}
 
 
 def run(*words):
@@ -34,6 +35,7 @@ def stack(pytestconfig):
         patch.setenv("COMPOSE_PROJECT_NAME", f"muster-test-{secrets.token_hex(4)}")
         patch.setenv("COMPOSE_FILE", os.fspath(pytestconfig.rootpath / "docker-compose.yml"))
         patch.setenv("MUSTER_PORT", str(free_port()))
+        patch.setenv("MUSTER_HTTP_PORT", str(free_port()))
         stack = DockerCompose(pytestconfig.rootpath)
         try:
             stack.start()
@@ -63,6 +65,12 @@ def test_work_sees_no_other_part_s_credentials(stack):
 
 def test_the_main_job_runs(stack):
     assert main_job(cli) == "42\n"
+
+
+def test_the_dashboard_is_published_and_signs_the_admin_in(stack):
+    url, _, ticket = succeeded(cli("dashboard")).split()[0].partition("/#ticket=")
+    assert "session" in urllib3.request("POST", f"{url}/api/sessions", json={"ticket": ticket}).json()
+    assert urllib3.request("GET", f"{url}/vendor/preact.js").status == 200
 
 
 async def test_a_context_copied_out_works_from_the_host(stack, tmp_path):

@@ -11,7 +11,7 @@ from typing import Any
 from muster.errors import Conflict, Invalid
 from muster.files import exclusive, write_private
 from muster.host.layout import Layout
-from muster.host.network import DEFAULT_PORT, Network
+from muster.host.network import DEFAULT_PORT, LOOPBACK, Network
 from muster.kit import limits
 
 _PORTS = range(1, 65536)
@@ -30,6 +30,10 @@ class Settings:
     @property
     def http_port(self) -> int:
         return self.port + _HTTP_OFFSET if self.chosen_http_port is None else self.chosen_http_port
+
+    @property
+    def http_url(self) -> str:
+        return f"http://{LOOPBACK}:{self.http_port}"
 
     @classmethod
     def of(

@@ -20,7 +20,7 @@ def command(
     Args:
         data: The folder for the cluster's records and credentials. By default ~/.local/share/muster.
         port: The port of NATS. At first 4222.
-        http_port: The port of /metrics. At first 4000 above --port.
+        http_port: The port of the dashboard and /metrics. At first 4000 above --port.
         node_id: The id of the folder's own agent. By default the host name.
     """
     layout = Layout((data or default_data_dir()).expanduser().absolute())

@@ -34,7 +34,7 @@ def command(
     Args:
         data: The folder for the cluster's records and credentials. By default ~/.local/share/muster.
         port: The port of NATS. At first 4222.
-        http_port: The port of /metrics. At first 4000 above --port.
+        http_port: The port of the dashboard and /metrics. At first 4000 above --port.
         agent: Whether this machine also runs work.
         verbose: Show all that the parts log, and not only their warnings.
     """
@@ -54,7 +54,7 @@ def command(
 
 def _welcome(layout: Layout, settings: Settings, agent: bool) -> str:
     network = settings.network
-    steps = ["muster nodes", *(["muster run -- hostname"] if agent else [])]
+    steps = ["muster dashboard", "muster nodes", *(["muster run -- hostname"] if agent else [])]
     if layout.root != default_data_dir():
         steps.insert(0, f"export MUSTER_CONTEXT={shlex.quote(str(layout.admin_context))}")
     programs = Path(sys.executable).parent
@@ -63,8 +63,9 @@ def _welcome(layout: Layout, settings: Settings, agent: bool) -> str:
     return "\n".join(
         [
             f"muster is ready at {network.url(network.public_host, settings.port)}",
-            f"  data     {layout.root}",
-            f"  metrics  http://{LOOPBACK}:{settings.http_port}/metrics",
+            f"  data       {layout.root}",
+            f"  dashboard  {settings.http_url}",
+            f"  metrics    {settings.http_url}/metrics",
             "Ctrl-C stops it. In another terminal:",
             *(f"  {step}" for step in steps),
         ]
