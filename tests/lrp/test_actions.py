@@ -15,27 +15,15 @@ from tests.commands.workshop import is_gone
 from tests.lrp.farm import FOR_EVER, Farm, group, instances, printed, process, removed, run, settled, until
 from tests.lrp.shelf import Shelf, checksum, tgz, zipped
 from tests.support.lab import MUSTER, free_port
+from tests.support.nvml import FakeGpus
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root runs others' work")
-# Stands in for NVIDIA's library.
-TWO_GPUS = """
-from types import SimpleNamespace
-NVMLError = OSError
-nvmlDeviceGetCount = lambda: 2
-nvmlDeviceGetName = lambda _handle: "NVIDIA A100"
-nvmlDeviceGetMemoryInfo = lambda _handle: SimpleNamespace(total=40 << 30, used=0)
-nvmlDeviceGetUtilizationRates = lambda _handle: SimpleNamespace(gpu=0)
-def __getattr__(name):
-    if name.startswith("nvml"):
-        return lambda *_arguments: []
-    raise AttributeError(name)
-"""
 
 
 @pytest.fixture(scope="module")
 def farm(tmp_path_factory):
-    (modules := tmp_path_factory.mktemp("modules")).joinpath("pynvml.py").write_text(TWO_GPUS)
-    with Farm.open(tmp_path_factory.mktemp("cluster"), "--label", "rack=7", env={"PYTHONPATH": str(modules)}) as farm:
+    gpus = FakeGpus(tmp_path_factory.mktemp("nvml"), 2)
+    with Farm.open(tmp_path_factory.mktemp("cluster"), "--label", "rack=7", env=gpus.env) as farm:
         yield farm
 
 

@@ -54,7 +54,10 @@ def progress(lrp: Lrp | None, instances: Collection[Instance]) -> Progress:
         if it.state == Instance.CRASHED or (it.crash_count and it.state != Instance.RUNNING):
             trouble = f"instance {it.index} crashed: {it.crash_reason}. See `muster logs {it.process_guid}`."
             if others:
-                trouble += " The update has stopped there; apply the previous document to go back."
+                trouble += " The update has stopped there; apply a corrected document, or the previous one."
+            if moved := next((port for port in it.ports if port.host_port != port.container_port), None):
+                trouble += f" Port {moved.container_port} was taken, so it must listen on $PORT_{moved.container_port}"
+                trouble += ", or set muster.stop_first." if others else "."
             return Progress(words, is_done, trouble, has_failed=it.state == Instance.CRASHED)
     for it in current:
         if it.placement_error:
