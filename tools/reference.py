@@ -78,7 +78,7 @@ def _rules(sources: Sources, field: Any) -> Iterator[str]:
 
 
 def _is_described(message: Any) -> bool:
-    """BBS's messages are described in processes.md."""
+    """BBS's messages are described in desired-lrp.md."""
     return message.file.package == "muster.v1" and not message.GetOptions().map_entry
 
 

@@ -8,7 +8,7 @@ import pytest
 from muster.bbs import authored
 from muster.cli.commands.validate import command
 from muster.errors import Invalid, TooLarge
-from tests.lrp.samples import FULL, nested, web
+from tests.lrp.samples import FULL, as_message, nested, web
 from tests.support.lab import MUSTER
 
 VALID = "process_guid: web\ndomain: lab\nrootfs: preloaded:host\naction:\n  run: &run {path: /serve, user: app}\n"
@@ -53,6 +53,7 @@ def test_each_fault_is_told_once_with_its_place():
     [
         pytest.param("annotation: 2027-01-04", [], id="a date is text"),
         pytest.param("setup: {run: {<<: *run, dir: /}}", [], id="anchors and merges"),
+        pytest.param("replicas: 2", ["6:1: replicas is not a known key (did you mean instances?)"], id="others' word"),
         pytest.param("domain: other", ['6:1: bad syntax: found duplicate key "domain"'], id="a key twice"),
         pytest.param(
             "env: [{name: PORT, value: 80}]", ["6:20: env[0].value must be a string, in quotes"], id="a number"
@@ -63,6 +64,39 @@ def test_each_fault_is_told_once_with_its_place():
 )
 def test_yaml(more, findings):
     assert [line[: len(start)] for line, start in zip(told(VALID + more), findings, strict=True)] == findings
+
+
+@pytest.mark.parametrize(
+    ("text", "part"),
+    [
+        ("command: a b", {"action": {"run": {"path": "/bin/sh", "args": ["-c", "a b"]}}, "rootfs": "preloaded:host"}),
+        ("command: [a, b]\ndir: /c", {"action": {"run": {"path": "a", "args": ["b"], "dir": "/c"}}, "instances": 1}),
+        ("command: a\nimage: host:5000/b:1", {"rootfs": "docker:///host:5000/b#1", "domain": "default"}),
+        ("command: a\nenv: {A: b}", {"env": [{"name": "A", "value": "b"}]}),
+        ("command: a\nport: 80", {"ports": [80], "check_definition": {"checks": [{"tcp_check": {"port": 80}}]}}),
+    ],
+)
+def test_the_short_form_stands_for_a_whole_document(text, part):
+    found = authored.understand(f"name: web\n{text}\nmuster: {{gpus: 2}}")
+    whole, expected = as_message(found.document), as_message(part)
+    whole.action.run_action.ClearField("user")
+    assert (found.findings, whole.process_guid, found.muster.gpus) == ([], "web", 2)
+    assert all(getattr(whole, field.name) == value for field, value in expected.ListFields())
+
+
+@pytest.mark.parametrize(
+    ("text", "finding"),
+    [
+        ("comand: a", "2:1: comand is not a known key (did you mean command?)"),
+        ("command: [sleep, 5]", "2:1: command must be a line for the shell, or a list of strings"),
+        ("command: a\ncheck: /health", "3:1: check must be an HTTP path such as /health, and go with port"),
+        ("command: a\nport: 80\nports: [81]", "3:1: port cannot go with ports"),
+        ("command: a\nmuster: {gpu: 1}", "3:10: muster.gpu is not a known key (did you mean gpus?)"),
+        ("command: a\nmuster: {gpu_models: [a100]}", "3:1: muster.gpus is required with gpu_models"),
+    ],
+)
+def test_a_fault_of_the_short_form_is_told_at_its_own_key(text, finding):
+    assert [line[: len(finding)] for line in told(f"name: web\n{text}")] == [finding]
 
 
 @pytest.mark.parametrize("ensure_ascii", [True, False])

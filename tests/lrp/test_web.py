@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 from contextlib import asynccontextmanager
 
 import pytest
@@ -13,7 +14,7 @@ import urllib3
 from muster.client.background import in_background
 from tests.commands.workshop import is_gone
 from tests.lrp.farm import EXAMPLE, SERVICES, Farm, get, instances, printed, settled, until
-from tests.support.lab import eventually
+from tests.support.lab import MUSTER, eventually
 
 
 @pytest.fixture
@@ -95,6 +96,23 @@ async def test_it_answers_through_a_kill_a_scale_up_an_update_a_bad_update_and_a
         assert f"[2] listening on port {moved[2].ports[0].host_port}\n" in await farm.muster("logs", "web")
         assert (await farm.muster("remove", "web", "--wait")).endswith("web: all gone\n")
         assert all(is_gone(it.pid) for it in moved)
+
+
+@pytest.mark.long
+async def test_logs_are_followed_through_an_update_and_read_in_part(farm, file):
+    await farm.muster("apply", file, "--wait")
+    assert (await farm.muster("logs", "web/1", "--stream=stdout", "--offset=10")).startswith("on port ")
+    assert await farm.muster("logs", "web", "--offset=-1") == "[0] \n[1] \n"
+    env = os.environ | {"MUSTER_CONTEXT": str(farm.layout.admin_context)}
+    follower = await asyncio.create_subprocess_exec(*MUSTER, "logs", "-f", "web", env=env, stdout=subprocess.PIPE)
+    try:
+        lines = [await follower.stdout.readline() for _ in range(2)]
+        await farm.muster("restart", "web", "--wait")
+        lines += [await follower.stdout.readline() for _ in range(2)]
+    finally:
+        follower.send_signal(signal.SIGINT)
+    assert await follower.wait() == 130
+    assert sorted(line[:13] for line in lines) == [b"[0] listening"] * 2 + [b"[1] listening"] * 2
 
 
 async def test_its_processes_outlive_a_restart_of_every_service_and_of_the_agent(farm, file):

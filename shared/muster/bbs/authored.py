@@ -22,6 +22,8 @@ _JSON_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//.*|/\*(?s:.*?)(?:
 # A JSON string may hold these as they are. YAML refuses them, or takes them for line breaks.
 _UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _OTHER_TOP_KEYS = "muster", *short_form.KEYS
+# What Kubernetes, Compose and Nomad call them.
+_KEYS_ELSEWHERE = {"replicas": "instances", "count": "instances", "environment": "env", "working_dir": "dir"}
 
 
 class Finding(NamedTuple):
@@ -94,6 +96,8 @@ def _each_once(notes: reading.Notes, broken: list[Fault]) -> list[Fault]:
         guesses = get_close_matches(str(key).lower(), known if parent else [*known, *_OTHER_TOP_KEYS], n=1)
         if not parent and key in ProcessOptions.DESCRIPTOR.fields_by_name:
             guesses = [f"muster.{key}"]
+        elif not parent and key in _KEYS_ELSEWHERE:
+            guesses = [_KEYS_ELSEWHERE[key]]
         found.append(Fault((*parent, key), "is not a known key" + "".join(f" (did you mean {it}?)" for it in guesses)))
         explained.update((*parent, guess) for guess in guesses)
         if guesses and guesses[0] in validation.ACTION_KINDS:

@@ -2,25 +2,29 @@
 
 import asyncio
 import sys
-from typing import BinaryIO
+import threading
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 from muster.cli.following import say
+from muster.cli.job_output import Selection, _copy, _Sink
+from muster.cli.threads import in_own_thread
 from muster.client import Cluster
 from muster.client.collection import Listing
-from muster.errors import Busy, Conflict, MusterError, NotFound, Unavailable
+from muster.errors import Busy, Conflict, Invalid, MusterError, NotFound, Unavailable
 from muster.instances import id_prefix
-from muster.proto.agent_pb2 import ReadOutputRequest
+from muster.proto.agent_pb2 import OutputRange
 from muster.proto.instances_pb2 import Instance
+from muster.reader.bus import BusSource
 
 _POLL_MS = 3000
 _PAUSE_S = 0.2
-# A line that is longer is printed in pieces.
-_LINE_BYTES = 64 * 1024
 # Each takes two of the requests that a service allows a caller.
 _MOST_FOLLOWED = 100
 
 
-async def print_logs(cluster: Cluster, name: str, *, follow: bool) -> bool:
+async def print_logs(cluster: Cluster, name: str, selection: Selection) -> bool:
     """`name` is a guid, or a guid, a slash and an index. Return False if there is no such process."""
     guid, slash, index = name.partition("/")
     if not guid or (slash and not index.isdecimal()):
@@ -29,86 +33,75 @@ async def print_logs(cluster: Cluster, name: str, *, follow: bool) -> bool:
     found = [it async for it in cluster.instances.all(prefix=prefix) if it.process_guid == guid]
     if not (found or (await cluster.lrps.list(prefix=guid, process_guids=[guid])).lrps):
         return False
-    if not follow:
+    if (selection.task, selection.rank) != (None, None):
+        raise Invalid(f"{guid!r} is a process, and has no tasks or ranks", fix=f"Name an instance, as {guid}/0.")
+    printer = _Printer(cluster, selection, is_labelled=not slash)
+    if not selection.follow:
         if not found:
             raise NotFound(f"lrp {guid!r} has no instance {index}".strip(), fix=f"See `muster instances {guid}`.")
         for instance in found:
-            await _Copier(cluster, instance, is_labelled=not slash, follow=False).run()
+            await printer.print_instance(instance)
     elif len(found) > _MOST_FOLLOWED:
         message = f"lrp {guid!r} has {len(found):,} instances, and at most {_MOST_FOLLOWED} are followed"
-        raise Conflict(message, fix=f"Name one, as {guid}/0.")
+        raise Invalid(message, fix=f"Name one, as {guid}/0.")
     else:
-        await _follow(cluster, guid, prefix, is_labelled=not slash)
+        await printer.follow(guid, prefix)
     return True
 
 
-async def _follow(cluster: Cluster, guid: str, prefix: str, *, is_labelled: bool) -> None:
-    """Go on through updates and moves, until interrupted."""
-    begun: set[str] = set()
-    try:
-        async with asyncio.TaskGroup() as tasks:
-            async for news in cluster.instances.follow(prefix=prefix):
-                for instance in news.records.values() if isinstance(news, Listing) else [news.instance]:
-                    if instance.process_guid == guid and instance.address and instance.id not in begun:
-                        begun.add(instance.id)
-                        tasks.create_task(_Copier(cluster, instance, is_labelled=is_labelled, follow=True).run())
-    except* (MusterError, BrokenPipeError) as failures:
-        raise failures.exceptions[0] from None
+@dataclass
+class _Printer:
+    cluster: Cluster
+    selection: Selection
+    is_labelled: bool
+    _writing: threading.Lock = field(default_factory=threading.Lock)
 
-
-class _Copier:
-    def __init__(self, cluster: Cluster, instance: Instance, *, is_labelled: bool, follow: bool) -> None:
-        self._cluster = cluster
-        self._instance = instance
-        self._label = f"[{instance.index}] ".encode() if is_labelled else b""
-        self._follow = follow
-
-    async def run(self) -> None:
-        streams = (ReadOutputRequest.STDOUT, sys.stdout.buffer), (ReadOutputRequest.STDERR, sys.stderr.buffer)
+    async def follow(self, guid: str, prefix: str) -> None:
+        """Go on through updates and moves, until interrupted."""
+        begun: set[str] = set()
         try:
-            if self._follow:
-                await asyncio.gather(*(self._copy(stream, sink) for stream, sink in streams))
-            else:
-                for stream, sink in streams:
-                    await self._copy(stream, sink)
+            async with asyncio.TaskGroup() as tasks:
+                async for news in self.cluster.instances.follow(prefix=prefix):
+                    for instance in news.records.values() if isinstance(news, Listing) else [news.instance]:
+                        if instance.process_guid == guid and instance.address and instance.id not in begun:
+                            begun.add(instance.id)
+                            for stream in self.selection.streams:
+                                tasks.create_task(self._print_stream(instance, stream))
+        except* (MusterError, OSError) as failures:
+            raise failures.exceptions[0] from None
+
+    async def print_instance(self, instance: Instance) -> None:
+        try:
+            for stream in self.selection.streams:
+                await self._print_stream(instance, stream)
         except (Conflict, NotFound, Unavailable) as error:
-            # One that is followed has only been replaced.
-            if not self._follow:
-                say(f"instance {self._instance.index}: {self._instance.placement_error or error.message}")
+            say(f"instance {instance.index}: {instance.placement_error or error.message}")
 
-    async def _copy(self, stream: ReadOutputRequest.Stream, sink: BinaryIO) -> None:
-        offset, end, unfinished = 0, None, b""
-        try:
-            while end is None or offset < end:
-                try:
-                    found = await self._cluster.instances.read_output(
-                        id=self._instance.id, stream=stream, offset=offset, wait_ms=_POLL_MS * self._follow
-                    )
-                except (Busy, Unavailable):
-                    if not self._follow or self._cluster.bus.is_closed:
-                        raise
-                    await asyncio.sleep(_PAUSE_S)
-                    continue
-                if found.offset > offset:
-                    say(f"{found.offset - offset:,} bytes are missing here: the node keeps only the newest")
-                offset = found.offset + len(found.data)
-                unfinished = self._write(sink, unfinished + found.data)
-                if not self._follow:
-                    end = found.size if end is None else end
-                elif found.complete and not found.data:
-                    # It may yet be started again.
-                    await asyncio.sleep(_PAUSE_S)
-        finally:
-            self._write(sink, unfinished and unfinished + b"\n")
+    async def _print_stream(self, instance: Instance, stream: str) -> None:
+        follow, start = self.selection.follow, self.selection.offset
+        read = partial(
+            self._read_patiently if follow else self.cluster.instances.read_output, id=instance.id, stream=stream
+        )
+        size = (await read(offset=0, limit=1)).size
+        log = BusSource(f"{stream.lower()} of instance {instance.id}", read, wait_ms=_POLL_MS * follow)
+        label = b"[%d] " % instance.index if self.is_labelled else None
+        sink = _Sink((sys.stdout if stream == "STDOUT" else sys.stderr).fileno(), label, self._writing)
+        await in_own_thread(
+            partial(_copy, log, max(0, size + start) if start < 0 else start, None if follow else size, sink)
+        )
 
-    def _write(self, sink: BinaryIO, data: bytes) -> bytes:
-        """Return the start of a line, which must wait for its end if others write here too."""
-        rest = b""
-        if self._label:
-            *lines, rest = data.split(b"\n")
-            if len(rest) > _LINE_BYTES:
-                lines, rest = [*lines, rest], b""
-            data = b"".join(self._label + line + b"\n" for line in lines)
-        sink.write(data)
-        sink.flush()
-        return rest
+    async def _read_patiently(self, **fields: Any) -> OutputRange:
+        """Its output is complete only once the instance has gone, since it is started again until then."""
+        while True:
+            try:
+                found = await self.cluster.instances.read_output(**fields)
+            except (Conflict, NotFound):
+                return OutputRange(offset=fields["offset"], size=fields["offset"], complete=True)
+            except (Busy, Unavailable):
+                if self.cluster.bus.is_closed:
+                    raise
+            else:
+                if found.data or not found.complete:
+                    found.complete = False
+                    return found
+            await asyncio.sleep(_PAUSE_S)
