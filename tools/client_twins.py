@@ -14,7 +14,8 @@ def module(collections: list[Collection], client: Path) -> str:
     for collection in collections:
         source, name = class_of(collection, client)
         wrappers = {snake_case(method.name): "call" for method in collection.descriptor.methods}
-        wrappers.update(_async_methods(client / "collection.py"))
+        if "watch" in wrappers:
+            wrappers.update(_async_methods(client / "collection.py"))
         wrappers.update(_async_methods(client / f"{collection.name}.py"))
         twin = f"Blocking{collection.descriptor.name}"
         methods = "".join(f"    {method} = twin.{wrapper}({name}.{method})\n" for method, wrapper in wrappers.items())

@@ -36,7 +36,9 @@ def page(sources: Sources) -> str:
 
 def _calls(sources: Sources, collection: Collection) -> Iterator[str]:
     service = collection.descriptor
-    yield f"\n## {collection.name}\n\n{sources.comment(service)} Served by `{sources.option(service, 'served_by')}`.\n"
+    server = sources.option(service, "served_by")
+    server = "each service" if server == "each" else f"`{server}`"
+    yield f"\n## {collection.name}\n\n{sources.comment(service)} Served by {server}.\n"
     yield "| Call | Request | Reply | Open to | |\n|---|---|---|---|---|"
     for method in service.methods:
         traits = [trait for trait in ("writes", "batch") if sources.option(method, trait)]

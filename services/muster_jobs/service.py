@@ -84,6 +84,10 @@ def build(retention: Retention) -> Service[JobStore]:
         state.lease_ttls.resume(draft)
         state.task_lease_ttls.resume(draft)
 
+    def on_restore(state: JobStore, draft: Draft) -> None:
+        leases.end_all(state, draft)
+        task_leases.end_all(state, draft)
+
     return replace(
         jobs,
         decisions={**jobs.decisions, **DECISIONS},
@@ -91,6 +95,7 @@ def build(retention: Retention) -> Service[JobStore]:
         views={**jobs.views, **_views(state)},
         chores=[*jobs.chores, *CHORES],
         on_start=on_start,
+        on_restore=on_restore,
     )
 
 

@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from functools import partial
+from pathlib import Path
 
 import orjson
 
@@ -12,8 +14,10 @@ from muster.host import accounts
 from muster.host.layout import Layout
 from muster.kit.bus import Bus
 from muster.kit.runtime import Runtime
+from muster.kit.state import Table
+from muster.proto.users_pb2 import Login
 from muster_nodes.decisions import users
-from muster_nodes.decisions.state import Registry
+from muster_nodes.decisions.state import Logins, Registry
 
 log = logging.getLogger(__name__)
 
@@ -21,17 +25,28 @@ _RETRY_S = 0.5
 
 
 async def keep_accounts_current(runtime: Runtime[Registry]) -> None:
-    layout = Layout(runtime.folder.parent)
-    builtins = accounts.read_logins(layout.builtin_logins)
     had_run = len(runtime.state.users) > 0
+    builtins = accounts.read_logins(Layout(runtime.folder.parent).builtin_logins)
     runtime.propose(partial(users.record_builtins, builtins))
-    changed = runtime.changes_to(runtime.state.logins)
+    await _follow(runtime.folder, runtime.state.logins, runtime.saved, had_run=had_run)
+
+
+async def keep_own_accounts_current(folder: Path, state: Logins) -> None:
+    """A standby's duty, since each host's NATS reads a file of its own."""
+    await _follow(folder, state.logins, partial(asyncio.sleep, 0), had_run=True)
+
+
+async def _follow(folder: Path, table: Table[Login], saved: Callable[[], Awaitable[None]], *, had_run: bool) -> None:
+    layout = Layout(folder.parent)
+    builtins = accounts.read_logins(layout.builtin_logins)
+    changed = asyncio.Event()
+    table.observe(lambda _id, _old, _new: changed.set())
     # An earlier run may have written the file, and died before NATS read it.
     must_reload = had_run
     while True:
         changed.clear()
-        logins = [*runtime.state.logins.values(), *builtins]
-        await runtime.saved()
+        logins = [*table.values(), *builtins]
+        await saved()
         must_reload |= await asyncio.to_thread(accounts.write, layout.accounts, logins)
         try:
             if must_reload:

@@ -1,9 +1,9 @@
 from muster.kit.retention import Retention
-from muster.kit.service import Service, View
+from muster.kit.service import Service, StandbyDuty, View
 from muster.proto.nodes_pb2 import Node
 from muster_nodes import access, ends, heartbeats
 from muster_nodes.decisions import invites, liveness, nodes, users
-from muster_nodes.decisions.state import Registry
+from muster_nodes.decisions.state import Logins, Registry
 
 
 class _NodesView(View):
@@ -39,4 +39,5 @@ def build(retention: Retention) -> Service[Registry]:
         chores=[liveness.judge_silence, nodes.forget_ended, invites.end_expired],
         tasks=[heartbeats.republish, ends.hint_at_ends, access.keep_accounts_current],
         on_start=liveness.grant_fresh_ttls,
+        on_standby=StandbyDuty(Logins, access.keep_own_accounts_current),
     )

@@ -30,12 +30,17 @@ class Up:
         return (self.folder / "up.log").read_text()
 
     def start(self, *options, words=None):
+        return self.launch(*options, words=words).until_ready()
+
+    def launch(self, *options, words=None):
         command = [*self._muster, *map(str, [*(words or self.words), *options])]
         with (self.folder / "up.log").open("w") as log:
             self.process = subprocess.Popen(
                 command, stdout=log, stderr=log, env=self._env, cwd=self.folder, start_new_session=True
             )
+        return self
 
+    def until_ready(self):
         def is_ready():
             assert self.process.poll() is None, self.output
             return "muster is ready" in self.output

@@ -12,7 +12,8 @@ from muster.proto import options_pb2
 from tests.support.lab import MUSTER
 from tools import generate
 
-COLLECTIONS = schema.collections().values()
+# `stores` has files, not records.
+COLLECTIONS = [collection for collection in schema.collections().values() if collection.name != "stores"]
 
 
 def test_the_generated_files_are_current():

@@ -3,6 +3,7 @@
 import asyncio
 import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
 from hypothesis import given, settings
@@ -28,7 +29,8 @@ class Opened:
         self = cls()
         self.state, self.receipts = State(), Receipts(store)
         self.archive = Archive(self.state, store, self.receipts, Retention(events_count=3))
-        self.ledger = Ledger(self.state, store, self.receipts, await self.archive.recover())
+        await self.archive.recover()
+        self.ledger = Ledger(self.state, store, self.receipts, await store.place())
         self.ledger.listeners.append(self.archive.note)
         return self
 
@@ -159,3 +161,21 @@ async def test_an_index_that_fails_ends_the_service_before_anything_is_saved(tmp
         with pytest.raises(ZeroDivisionError):
             await opened.ledger.run()
         assert await store.oldest_log(1) == []
+
+
+async def test_a_migration_keeps_a_copy_and_is_whole_or_absent(tmp_path, monkeypatch):
+    def contents(name):
+        with closing(sqlite3.connect(tmp_path / name)) as file:
+            return file.execute("SELECT user_version, id FROM pragma_user_version, records").fetchall()
+
+    async with Store.open(tmp_path / "test.db") as store:
+        await store.put_records("marks", ["a", b""])
+    rename = "UPDATE records SET id = id || '+';"
+    monkeypatch.setattr("muster.kit.store.MIGRATIONS", [rename, "nonsense;"])
+    with pytest.raises(Internal):
+        await Store.open(tmp_path / "test.db").__aenter__()
+    assert contents("test.db") == [(1, "a")]
+    monkeypatch.setattr("muster.kit.store.MIGRATIONS", [rename, rename])
+    for _ in range(2):
+        async with Store.open(tmp_path / "test.db"):
+            assert (contents("test.db"), contents("test.format-1.db")) == ([(3, "a++")], [(1, "a")])

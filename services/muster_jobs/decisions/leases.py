@@ -95,6 +95,12 @@ def expire(state: JobStore, draft: Draft) -> None:
         _end(state, state.leases[id], "expired", draft)
 
 
+def end_all(state: JobStore, draft: Draft) -> None:
+    """After a restore, since any of them may have gone to another holder meanwhile."""
+    for lease in state.leases.values():
+        _end(state, lease, "restored", draft)
+
+
 def sweep_ended_nodes(state: JobStore, draft: Draft) -> None:
     for _node_id, id in sliced(state.nodes.left_behind(state.leases_by_node), draft):
         _end(state, state.leases[id], NODE_LOST, draft)

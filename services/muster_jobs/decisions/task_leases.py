@@ -53,5 +53,10 @@ def expire(state: JobStore, draft: Draft) -> None:
         tasks.retry(state, state.tasks[id], "lease_expired", draft)
 
 
+def end_all(state: JobStore, draft: Draft) -> None:
+    for id in state.task_leases.rows:
+        tasks.retry(state, state.tasks[id], "restored", draft)
+
+
 def foresee(state: JobStore, lease: TaskLease) -> TaskLease | None:
     return lease if lease.job_id in state.running_jobs else None

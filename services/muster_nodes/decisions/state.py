@@ -8,7 +8,14 @@ from muster.proto.nodes_pb2 import Node, Pulse
 from muster.proto.users_pb2 import Login, User
 
 
-class Registry(State):
+class Logins(State):
+    def __init__(self) -> None:
+        super().__init__()
+        # One for each invite, and each user who is not revoked.
+        self.logins = self.table("logins", Login)
+
+
+class Registry(Logins):
     def __init__(self, retention: Retention) -> None:
         super().__init__()
         self.nodes = self.table("nodes", Node)
@@ -19,5 +26,3 @@ class Registry(State):
         self.users = self.table("users", User)
         self.invites = self.table("invites", Invite)
         self.invites_by_expiry = Timetable(self.invites, lambda invite: invite.expires_ms)
-        # One for each invite, and each user who is not revoked.
-        self.logins = self.table("logins", Login)

@@ -16,7 +16,7 @@ _COLUMNS = 8
 
 
 def find_collection(name: str) -> schema.Collection:
-    known = schema.collections()
+    known = {name: found for name, found in schema.collections().items() if "list" in found.endpoints}
     if name.replace("-", "_") not in known:
         guesses = get_close_matches(name, known, n=1)
         fix = f"Did you mean {guesses[0]}?" if guesses else f"There are {', '.join(known)}."

@@ -2,12 +2,14 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 
 from muster.client import connect
 from muster.context import Context
 from muster.errors import Forbidden, Invalid, Unavailable
 
 _TAKES_EFFECT_S = 30
+_OTHER_HOSTS_S = 5
 _POLL_S = 0.05
 
 
@@ -17,11 +19,21 @@ async def until_accepted(context: Context) -> None:
         async with asyncio.timeout(_TAKES_EFFECT_S):
             while not await _is_accepted(context):
                 pass
+            # Each control host takes it in its own time, and one that is down or behind will when it has caught up.
+            if len(context.servers) > 1:
+                await asyncio.gather(*(_give_time(replace(context, url=url)) for url in context.servers))
             return
     raise Unavailable(
         f"{context.user} was added, but NATS still refuses them after {_TAKES_EFFECT_S} s",
         fix="Keep the context, and look for the cause in the log of the nodes service.",
     )
+
+
+async def _give_time(context: Context) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_OTHER_HOSTS_S):
+            while not await _is_accepted(context):
+                pass
 
 
 async def _is_accepted(context: Context) -> bool:

@@ -79,6 +79,6 @@ class Link:
         subjects = {
             (self._prefix + endpoint.name).encode()
             for endpoint in schema.endpoints()
-            if endpoint.collection.service.encode() == service
+            if endpoint.service.encode() == service
         }
         self.bus.abandon(subjects.__contains__, "its service restarted")

@@ -12,6 +12,7 @@ from muster.errors import Conflict, Invalid
 from muster.files import exclusive, write_private
 from muster.host.layout import Layout
 from muster.host.network import DEFAULT_PORT, LOOPBACK, Network
+from muster.host.trio import Trio
 from muster.kit import limits
 
 _PORTS = range(1, 65536)
@@ -26,6 +27,8 @@ class Settings:
     port: int = DEFAULT_PORT
     chosen_http_port: int | None = None
     network: Network = field(default_factory=Network)
+    # With three control hosts.
+    trio: Trio | None = None
 
     @property
     def http_port(self) -> int:
@@ -52,10 +55,12 @@ class Settings:
                 f"the node of {layout.root} is called {kept.node_id!r}, and its bookings depend on that",
                 fix="Leave --node-id out, or use another --data folder.",
             )
+        if kept.trio and kept.trio.own and port not in (None, kept.port):
+            raise Conflict(f"the other control hosts know this one by port {kept.port}", fix="Leave --port out.")
         network = None if network == Network() else network
         given: dict[str, Any] = {"port": port, "chosen_http_port": http_port, "network": network}
         settings = replace(kept, **{name: value for name, value in given.items() if value is not None})
-        settings._check()
+        settings.check()
         return settings
 
     def save(self, layout: Layout) -> None:
@@ -67,15 +72,19 @@ class Settings:
             document = json.loads(path.read_bytes())
             network = document.pop("network")
             network |= {name: Path(network[name]) for name in _FILES if network[name]}
-            return cls(**document, network=Network(**network | {"advertise": tuple(network["advertise"])}))
+            network["advertise"] = tuple(network["advertise"])
+            trio = document.pop("trio", None)
+            return cls(**document, network=Network(**network), trio=trio and Trio.from_document(trio))
         except (OSError, ValueError, TypeError, LookupError, AttributeError) as error:
             raise Invalid(
                 f"cannot read the settings in {path}: {error}",
                 fix="If a newer Muster wrote them, upgrade; otherwise delete the file and give the options again.",
             ) from None
 
-    def _check(self) -> None:
+    def check(self) -> None:
         ports = {"--port": self.port, "--http-port": self.http_port, "--monitor-port": self.network.monitor_port}
+        if self.trio and self.trio.own:
+            ports["the route port"] = self.trio.own.route_port
         for option, port in ports.items():
             if port is not None and port not in _PORTS:
                 raise Invalid(f"{port} is not a port", fix=f"Give {option} a number from 1 to 65535.")

@@ -65,6 +65,8 @@ class Supervisor:
         complaint = asyncio.get_running_loop().call_later(_PATIENCE_S, self._say_what_is_slow)
         for child in self._children:
             await child.started.wait()
+            # From now on it may lose the lead to another host, and exit to become a standby.
+            child.is_proven = child in self._services and self._settings.trio is not None
         # Unlike the admin's, this context does not depend on an advertised name.
         async with connect_when_up(Context.read(self._layout.context("dashboard")), DASHBOARD) as cluster:
             while not await self._all_answer(cluster):
@@ -100,7 +102,8 @@ class Supervisor:
     def _say_what_is_slow(self) -> None:
         self._release()
         slow = [child.name for child in self._children if not child.started.is_set()]
-        log.warning("still waiting for %s", ", ".join(slow) or "the services to answer")
+        hint = "; a second control host must be running" if self._settings.trio else ""
+        log.warning("still waiting for %s%s", ", ".join(slow) or "the services to answer", hint)
 
     def _release(self) -> None:
         held, self._held = self._held or [], None

@@ -23,6 +23,8 @@ T = TypeVar("T")
 # An expiry would stop a cluster that nobody has touched, and the server gets a new key at each start anyway.
 _LIFE = timedelta(days=20 * 365)
 _CLOCK_SKEW = timedelta(days=1)
+# A control host is a client of the others' routes.
+_EITHER_END = ExtendedKeyUsageOID.SERVER_AUTH, ExtendedKeyUsageOID.CLIENT_AUTH
 _USES = (
     "digital_signature",
     "content_commitment",
@@ -48,6 +50,7 @@ def provide(layout: Layout, network: Network) -> bytes:
         key = ec.generate_private_key(ec.SECP256R1())
         chain = [_issue(network.names, key, issuers[0], issuer_key), *issuers]
     write_private(layout.nats_certificate, _pem(chain) + _key_pem(key))
+    write_private(layout.nats_trusted, _pem(trusted))
     return _pem(trusted)
 
 
@@ -65,7 +68,7 @@ def _issue(names: list[str], key: Any, issuer: x509.Certificate, issuer_key: Any
         _draft(_name("Muster"), key, issuer.subject)
         .add_extension(x509.SubjectAlternativeName(hosts), critical=False)
         .add_extension(_only_for("digital_signature"), critical=True)
-        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
+        .add_extension(x509.ExtendedKeyUsage(_EITHER_END), critical=False)
         .add_extension(_key_identifier(issuer, issuer_key), critical=False)
         .sign(issuer_key, None if isinstance(issuer_key, ed25519.Ed25519PrivateKey) else hashes.SHA256())
     )

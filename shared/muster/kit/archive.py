@@ -47,8 +47,8 @@ class Archive:
     def overloaded(self) -> bool:
         return self._revision - self._folded > _MOST_UNFOLDED
 
-    async def recover(self) -> int:
-        """Load the saved state, and return its revision."""
+    async def recover(self) -> None:
+        """Load the saved state."""
         self._revision = self._folded = await self._store.folded()
         self._log_bytes = await self._store.log_bytes()
         oldest = await self._store.log_after(0)
@@ -62,10 +62,12 @@ class Archive:
                 for id, record in records:
                     if id not in newer:
                         table.apply(id, record)
-            for id, saved in newer.items():
+            for count, (id, saved) in enumerate(newer.items()):
                 table.apply(id, saved)
+                if not count % _SLICE_ROWS:
+                    # A leader renews its lease meanwhile.
+                    await asyncio.sleep(0)
         await self._receipts.load(now_ms())
-        return self._revision
 
     def note(self, row: LogRow, size: int) -> None:
         """Take note of a saved commit."""

@@ -79,7 +79,8 @@ class Bus(Client):
             try:
                 return await bus._started(name)
             except (Forbidden, Unavailable):
-                if isinstance(bus._last_error, ConnectionRefusedError | TimeoutError):
+                # Of several servers, the next attempt may meet another.
+                if isinstance(bus._last_error, ConnectionRefusedError | TimeoutError) and len(context.servers) == 1:
                     raise
             await asyncio.sleep(pause_s)
         return await cls(context)._started(name)
@@ -177,6 +178,8 @@ class Bus(Client):
 
     async def _start(self, name: str) -> None:
         context = self.context
+        # With another server to turn to, a silent one is given up well within a node's TTL.
+        patience_s = 5 if len(context.servers) == 1 else 2
         try:
             tls = ssl.create_default_context(cafile=context.ca) if context.ca else None
         except OSError as error:
@@ -191,8 +194,8 @@ class Bus(Client):
                 allow_reconnect=False,
                 max_reconnect_attempts=1,
                 reconnect_time_wait=0,
-                connect_timeout=5,
-                ping_interval=5,
+                connect_timeout=patience_s,
+                ping_interval=patience_s,
                 max_outstanding_pings=3,
                 error_cb=self._on_error,
                 disconnected_cb=self._on_disconnect,

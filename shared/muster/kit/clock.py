@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from muster.errors import MusterError
@@ -42,14 +43,14 @@ class AwakeClock:
     async def tick(self) -> None:
         await self._ticked.wait()
 
-    async def run(self, bus: Bus) -> None:
+    async def run(self, bus: Bus, is_answering: Callable[[], bool]) -> None:
         reconnects, paused_until_ms = 0, 0
         while True:
             await asyncio.sleep(_TICK_MS / 1000)
             with suppress(MusterError):
                 await bus.ask(None, timeout_s=5)
                 at_ms = _steady_ms()
-                if bus.stats["reconnects"] != reconnects:
+                if bus.stats["reconnects"] != reconnects or not is_answering():
                     reconnects, paused_until_ms = bus.stats["reconnects"], at_ms + _RECONNECT_MS
                 if at_ms >= paused_until_ms:
                     gap_ms = at_ms - self._ticked_at_ms

@@ -61,8 +61,9 @@ class _Line:
 
 
 class Dispatcher:
-    def __init__(self, runtime: Runtime[Any], routes: list[Route]) -> None:
+    def __init__(self, runtime: Runtime[Any], routes: list[Route], is_current: Callable[[], bool]) -> None:
         self._runtime = runtime
+        self._is_current = is_current
         self._routes = routes
         self._lines: dict[bytes, _Line] = {}
         self._loads: dict[str, _Load] = {}
@@ -116,6 +117,8 @@ class Dispatcher:
         endpoint, caller, load = line.route.endpoint, line.caller, line.load
         if caller.role not in endpoint.roles:
             raise Forbidden(f"the role {caller.role} may not call {endpoint.name}", fix="Ask an admin.")
+        if not self._is_current():
+            raise Unavailable("this host cannot reach a majority of the control hosts", fix="Try again.")
         if load.requests > limits.CALLER_REQUESTS or load.bytes > limits.CALLER_BYTES:
             raise Busy(f"{caller.user} has too many requests in flight", fix="Wait for some answers, and try again.")
         if endpoint.writes and (self._unanswered_bytes > limits.UNSAVED_BYTES or self._runtime.archive.overloaded):

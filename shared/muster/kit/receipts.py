@@ -43,15 +43,19 @@ class Receipts:
 
     async def load(self, now_ms: int) -> None:
         while rows := await self._store.receipts_from(self.last_serial + 1, _ROWS_AT_A_TIME):
-            if not self.last_serial:
-                self._trimmed = self._expired = rows[0][0] - 1
-            for serial, at_ms, blob in rows:
-                keys = store_pb2.Receipts.FromString(blob).keys[:]
-                self.serials.update(dict.fromkeys(keys, serial))
-                self.saved(serial, at_ms, keys)
+            for row in rows:
+                self.learn(*row)
         self.expire(now_ms)
 
+    def learn(self, serial: int, at_ms: int, blob: bytes) -> None:
+        """Take note of a saved row that an earlier run, or another host, decided."""
+        keys = store_pb2.Receipts.FromString(blob).keys[:]
+        self.serials.update(dict.fromkeys(keys, serial))
+        self.saved(serial, at_ms, keys)
+
     def saved(self, serial: int, at_ms: int, keys: list[bytes]) -> None:
+        if not self.last_serial:
+            self._trimmed = self._expired = serial - 1
         self.last_serial = serial
         self._rows.append((serial, at_ms, keys))
         self.expire(at_ms)

@@ -52,6 +52,8 @@ class Endpoint:
         self.method = method
         self.verb = snake_case(method.name)
         self.name = f"{collection.name}.{self.verb}"
+        # In a collection that each service has a share in, the verb names the service.
+        self.service = self.verb if collection.service == "each" else collection.service
         self.subject = PREFIX + self.name
         self.request: type[Any] = GetMessageClass(method.input_type)
         self.reply: type[Any] = GetMessageClass(method.output_type)

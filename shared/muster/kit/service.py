@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from muster.kit.callers import Caller
@@ -64,6 +65,14 @@ class Mirror(Generic[S, R]):
 
 
 @dataclass(frozen=True)
+class StandbyDuty(Generic[S]):
+    """What a service does on hosts where it does not lead: `run(folder, state)`, with tables that are kept current."""
+
+    make_state: Callable[[], S]
+    run: Callable[[Path, S], Awaitable[None]]
+
+
+@dataclass(frozen=True)
 class Service(Generic[S]):
     name: str
     state: S
@@ -78,6 +87,9 @@ class Service(Generic[S]):
     tasks: Sequence[Callable[[Any], Awaitable[None]]] = ()
     # Decided and saved once on each start, before any request.
     on_start: Chore[S] | None = None
+    # Decided before that, on the first start after a restore from a backup.
+    on_restore: Chore[S] | None = None
+    on_standby: StandbyDuty[Any] | None = None
 
     def view(self, collection: str) -> View:
         return self.views.get(collection) or View()

@@ -5,12 +5,13 @@ statement, so no transaction is shared between coroutines, and no cursor holds t
 """
 
 import sqlite3
+import tempfile
 import time
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import aiosqlite
 
@@ -20,8 +21,15 @@ from muster.kit import limits
 from muster.kit.state import Change
 from muster.proto.store_pb2 import Changes
 
-FORMAT = 1
+# The SQL that takes a store from format 1 to 2, from 2 to 3, and so on. store.sql is always the newest format.
+MIGRATIONS: list[str] = []
 _APPLICATION_ID = int.from_bytes(b"Mstr")
+_PLACE = """SELECT sequence,
+    max((SELECT revision FROM folded), coalesce((SELECT max(revision) FROM log), 0)),
+    max(serial, coalesce((SELECT max(serial) FROM receipts), 0)),
+    checksum FROM place"""
+_COMMIT = "(?, ?, ?, ?, ?, ?, ?)"
+_SCRATCH = ".copy-"
 _QUICK_S = 0.005
 _LOAD_ROWS = 20_000
 _LOG_READ_BYTES = limits.MIB
@@ -35,6 +43,18 @@ class Commit(NamedTuple):
     at_ms: int
     changes: bytes
     receipts: bytes
+
+
+class Place(NamedTuple):
+    """Where a replicated store stands: its last commit's place in the stream, revision, serial and digest."""
+
+    sequence: int = 0
+    revision: int = 0
+    serial: int = 0
+    checksum: bytes = b""
+
+
+_UNREPLICATED = Place()
 
 
 class LogRow(NamedTuple):
@@ -56,13 +76,16 @@ def pack_changes(changes: list[Change]) -> bytes:
     return packed.SerializeToString()
 
 
-def _unpack_changes(blob: bytes) -> list[Change]:
+def unpack_changes(blob: bytes) -> list[Change]:
     c = Changes.FromString(blob)
     return list(zip(c.tables[:], c.ids[:], c.kinds[:], c.records[:], c.details[:], c.removals[:], strict=True))
 
 
 class Store:
-    def __init__(self, direct: sqlite3.Connection, writer: aiosqlite.Connection, reader: aiosqlite.Connection) -> None:
+    def __init__(
+        self, path: Path, direct: sqlite3.Connection, writer: aiosqlite.Connection, reader: aiosqlite.Connection
+    ) -> None:
+        self.path = path
         # The writer's own connection, for use while its thread has nothing to do.
         self._direct = direct
         self._writer = writer
@@ -76,31 +99,76 @@ class Store:
         async with AsyncExitStack() as stack:
             stack.enter_context(exclusive(path.with_suffix(".lock"), f"the store {path}"))
             path.touch(0o600)
+            for abandoned in path.parent.glob(f"{_SCRATCH}*"):
+                abandoned.unlink()
             try:
                 direct = sqlite3.connect(path, isolation_level=None, timeout=1, check_same_thread=False)
                 writer = await stack.enter_async_context(aiosqlite.Connection(lambda: direct, iter_chunk_size=64))
                 await _prepare(writer, path)
-                read_only = f"{path.resolve().as_uri()}?mode=ro"
-                reader = await stack.enter_async_context(aiosqlite.connect(read_only, uri=True))
-                yield cls(direct, writer, reader)
+                reader = await stack.enter_async_context(aiosqlite.connect(_read_only(path), uri=True))
+                yield cls(path, direct, writer, reader)
             except sqlite3.Error as error:
                 raise Internal(
                     f"the store {path} failed: {error}",
                     fix="Check the disk, and that no other program has it open. Nothing unsaved was acknowledged.",
                 ) from None
 
-    async def append(self, commit: Commit, *, is_lone: bool = False) -> None:
+    async def append(self, commit: Commit, place: Place = _UNREPLICATED, *, is_lone: bool = False) -> None:
         """Return once the commit is on disk. After an error nothing is known, and the service must exit.
 
         On a quick disk the trip to SQLite's thread and back takes as long as the fsync. A lone commit has no other
         work to overlap with, so it is spared the trip.
         """
-        sql, began = "INSERT INTO commits VALUES (?, ?, ?, ?, ?)", time.monotonic()
+        sql, row = f"INSERT INTO commits VALUES {_COMMIT}", (*commit, place.sequence, place.checksum)
+        began = time.monotonic()
         if is_lone and self._is_disk_quick and not self._writes_under_way:
-            self._direct.execute(sql, commit)
+            self._direct.execute(sql, row)
         else:
-            await self._write(sql, *commit)
+            await self._write(sql, *row)
         self._is_disk_quick = time.monotonic() - began < _QUICK_S
+
+    async def append_many(self, commits: Sequence[Commit], place: Place) -> None:
+        """Save another host's commits, all or none."""
+        values = (value for commit in commits for value in (*commit, place.sequence, place.checksum))
+        await self._write(f"INSERT INTO commits VALUES {', '.join([_COMMIT] * len(commits))}", *values)
+
+    async def place(self) -> Place:
+        return Place(*(await self._read(_PLACE))[0])
+
+    def scratch_file(self) -> IO[bytes]:
+        """Return a temporary file beside the store, for a copy of it. The next start removes what a crash leaves."""
+        return tempfile.NamedTemporaryFile(dir=self.path.parent, prefix=_SCRATCH)
+
+    def copy_to(self, target: Path) -> None:
+        """Copy all that is saved to an empty file. It blocks, and holds up no commit."""
+        try:
+            with closing(sqlite3.connect(_read_only(self.path), uri=True)) as source:
+                source.execute("VACUUM INTO ?", [str(target)])
+        except sqlite3.Error as error:
+            raise Internal(f"cannot copy {self.path}: {error}", fix="Check the free space beside it.") from None
+
+    async def replace_with(self, copy: Path) -> None:
+        """Become a copy of another host's store, in one transaction."""
+        async with aiosqlite.connect(_read_only(copy), uri=True) as source:
+            [theirs] = await source.execute_fetchall(_PLACE)
+            if Place(*theirs).revision < (await self.place()).revision:
+                raise Conflict(
+                    f"{self.path} is newer than the leader's store, yet cannot follow its log",
+                    fix="If two hosts were lost, restore a backup; otherwise move this store away.",
+                )
+            await source.backup(self._writer)
+
+    async def start_afresh(self, revision: int) -> None:
+        """Forget the log, which must be folded, and the receipts and the stream, and go on from a later revision."""
+        await self._writer.executescript(
+            f"""BEGIN; DELETE FROM log; DELETE FROM receipts; UPDATE folded SET revision = {revision:d};
+            UPDATE place SET (sequence, serial, checksum) = (0, 0, x''); COMMIT;"""
+        )
+
+    async def damage(self) -> str:
+        """Read the whole file, and return the first thing that is wrong with it, if any."""
+        [(verdict,)] = await self._read("PRAGMA integrity_check(1)")
+        return "" if verdict == "ok" else str(verdict).splitlines()[-1]
 
     async def log_after(self, revision: int) -> list[LogRow]:
         """Return the next few rows with changes after a revision."""
@@ -110,7 +178,7 @@ class Store:
             if (size := size + length) > _LOG_READ_BYTES:
                 break
         sql = "SELECT revision, changes FROM log WHERE revision > ? AND revision <= ? ORDER BY revision"
-        return [LogRow(end, _unpack_changes(blob)) for end, blob in await self._read(sql, revision, last)]
+        return [LogRow(end, unpack_changes(blob)) for end, blob in await self._read(sql, revision, last)]
 
     async def log_bytes(self) -> int:
         return int((await self._read("SELECT total(length(changes)) FROM log"))[0][0])
@@ -167,12 +235,17 @@ class Store:
         return list(await self._reader.execute_fetchall(sql, parameters))
 
 
+def _read_only(path: Path) -> str:
+    return f"{path.resolve().as_uri()}?mode=ro"
+
+
 async def _prepare(connection: aiosqlite.Connection, path: Path) -> None:
     sql = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id"
     [(found, application, tables)] = await connection.execute_fetchall(sql)
-    if found > FORMAT:
+    newest = len(MIGRATIONS) + 1
+    if found > newest:
         raise Conflict(
-            f"the store {path} has format {found}, newer than the {FORMAT} that this Muster reads",
+            f"the store {path} has format {found}, newer than the {newest} that this Muster reads",
             fix="Upgrade Muster.",
         )
     if tables and application != _APPLICATION_ID:
@@ -182,8 +255,22 @@ async def _prepare(connection: aiosqlite.Connection, path: Path) -> None:
     )
     if not tables:
         schema = files(__package__).joinpath("store.sql").read_text()
-        versions = f"PRAGMA user_version = {FORMAT}; PRAGMA application_id = {_APPLICATION_ID};"
+        versions = f"PRAGMA user_version = {newest}; PRAGMA application_id = {_APPLICATION_ID};"
         await connection.executescript(f"BEGIN; {schema} {versions} COMMIT;")
+    elif found < newest:
+        await _migrate(connection, path, found)
     # A commit whose fsync failed or never ran can still be read from the page cache. Copying the WAL makes it
     # durable before anyone sees it.
     await connection.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+async def _migrate(connection: aiosqlite.Connection, path: Path, found: int) -> None:
+    """Keep a copy that the older Muster can open, and then take every step or none."""
+    copy = path.with_suffix(f".format-{found}.db")
+    # A copy that is there already was left by an attempt that failed, so it is no newer than the store.
+    copy.unlink(missing_ok=True)
+    copy.touch(0o600)
+    async with aiosqlite.connect(copy) as target:
+        await connection.backup(target)
+    steps = "".join(MIGRATIONS[found - 1 :])
+    await connection.executescript(f"BEGIN; {steps} PRAGMA user_version = {len(MIGRATIONS) + 1}; COMMIT;")

@@ -17,9 +17,14 @@ CREATE TABLE records (
 CREATE TABLE folded (revision INTEGER NOT NULL);
 INSERT INTO folded VALUES (0);
 
+-- How far a replicated store has come in its stream, and a digest of the last commit.
+CREATE TABLE place (sequence INTEGER NOT NULL, serial INTEGER NOT NULL, checksum BLOB NOT NULL);
+INSERT INTO place VALUES (0, 0, x'');
+
 -- Lets a commit be one statement, and so one trip to SQLite's thread.
-CREATE VIEW commits (revision, serial, at_ms, changes, receipts) AS VALUES (NULL, NULL, NULL, NULL, NULL);
+CREATE VIEW commits (revision, serial, at_ms, changes, receipts, sequence, checksum) AS VALUES (0, 0, 0, 0, 0, 0, 0);
 CREATE TRIGGER append INSTEAD OF INSERT ON commits BEGIN
     INSERT INTO log SELECT new.revision, new.at_ms, new.changes WHERE length(new.changes);
     INSERT INTO receipts SELECT new.serial, new.at_ms, new.receipts WHERE length(new.receipts);
+    UPDATE place SET (sequence, serial, checksum) = (new.sequence, new.serial, new.checksum) WHERE new.sequence;
 END;

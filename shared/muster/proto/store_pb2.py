@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18muster/proto/store.proto\x12\x0cmuster.store\"i\n\x07\x43hanges\x12\x0e\n\x06tables\x18\x01 \x03(\t\x12\x0b\n\x03ids\x18\x02 \x03(\t\x12\r\n\x05kinds\x18\x03 \x03(\t\x12\x0f\n\x07records\x18\x04 \x03(\x0c\x12\x0f\n\x07\x64\x65tails\x18\x05 \x03(\x0c\x12\x10\n\x08removals\x18\x06 \x03(\x08\";\n\x08Receipts\x12\x0c\n\x04keys\x18\x01 \x03(\x0c\x12\x10\n\x08requests\x18\x02 \x03(\x0c\x12\x0f\n\x07replies\x18\x03 \x03(\x0c\"!\n\x04Mark\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04\"B\n\tPageToken\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x04\x12\x0f\n\x07last_id\x18\x03 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18muster/proto/store.proto\x12\x0cmuster.store\"i\n\x07\x43hanges\x12\x0e\n\x06tables\x18\x01 \x03(\t\x12\x0b\n\x03ids\x18\x02 \x03(\t\x12\r\n\x05kinds\x18\x03 \x03(\t\x12\x0f\n\x07records\x18\x04 \x03(\x0c\x12\x0f\n\x07\x64\x65tails\x18\x05 \x03(\x0c\x12\x10\n\x08removals\x18\x06 \x03(\x08\";\n\x08Receipts\x12\x0c\n\x04keys\x18\x01 \x03(\x0c\x12\x10\n\x08requests\x18\x02 \x03(\x0c\x12\x0f\n\x07replies\x18\x03 \x03(\x0c\"n\n\x06\x43ommit\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\x0e\n\x06serial\x18\x02 \x01(\x04\x12\r\n\x05\x61t_ms\x18\x03 \x01(\x03\x12\x0f\n\x07\x63hanges\x18\x04 \x01(\x0c\x12\x10\n\x08receipts\x18\x05 \x01(\x0c\x12\x10\n\x08previous\x18\x06 \x01(\x0c\"3\n\x05\x45ntry\x12\x0e\n\x06offset\x18\x01 \x01(\x04\x12\x0c\n\x04size\x18\x02 \x01(\x04\x12\x0c\n\x04part\x18\x03 \x01(\x0c\"!\n\x04Mark\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04\"B\n\tPageToken\x12\x12\n\ncollection\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x04\x12\x0f\n\x07last_id\x18\x03 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,8 +35,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CHANGES']._serialized_end=147
   _globals['_RECEIPTS']._serialized_start=149
   _globals['_RECEIPTS']._serialized_end=208
-  _globals['_MARK']._serialized_start=210
-  _globals['_MARK']._serialized_end=243
-  _globals['_PAGETOKEN']._serialized_start=245
-  _globals['_PAGETOKEN']._serialized_end=311
+  _globals['_COMMIT']._serialized_start=210
+  _globals['_COMMIT']._serialized_end=320
+  _globals['_ENTRY']._serialized_start=322
+  _globals['_ENTRY']._serialized_end=373
+  _globals['_MARK']._serialized_start=375
+  _globals['_MARK']._serialized_end=408
+  _globals['_PAGETOKEN']._serialized_start=410
+  _globals['_PAGETOKEN']._serialized_end=476
 # @@protoc_insertion_point(module_scope)

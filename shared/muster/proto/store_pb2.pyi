@@ -32,6 +32,32 @@ class Receipts(_message.Message):
     replies: _containers.RepeatedScalarFieldContainer[bytes]
     def __init__(self, keys: _Optional[_Iterable[bytes]] = ..., requests: _Optional[_Iterable[bytes]] = ..., replies: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
+class Commit(_message.Message):
+    __slots__ = ("revision", "serial", "at_ms", "changes", "receipts", "previous")
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    SERIAL_FIELD_NUMBER: _ClassVar[int]
+    AT_MS_FIELD_NUMBER: _ClassVar[int]
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    RECEIPTS_FIELD_NUMBER: _ClassVar[int]
+    PREVIOUS_FIELD_NUMBER: _ClassVar[int]
+    revision: int
+    serial: int
+    at_ms: int
+    changes: bytes
+    receipts: bytes
+    previous: bytes
+    def __init__(self, revision: _Optional[int] = ..., serial: _Optional[int] = ..., at_ms: _Optional[int] = ..., changes: _Optional[bytes] = ..., receipts: _Optional[bytes] = ..., previous: _Optional[bytes] = ...) -> None: ...
+
+class Entry(_message.Message):
+    __slots__ = ("offset", "size", "part")
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    PART_FIELD_NUMBER: _ClassVar[int]
+    offset: int
+    size: int
+    part: bytes
+    def __init__(self, offset: _Optional[int] = ..., size: _Optional[int] = ..., part: _Optional[bytes] = ...) -> None: ...
+
 class Mark(_message.Message):
     __slots__ = ("id", "value")
     ID_FIELD_NUMBER: _ClassVar[int]

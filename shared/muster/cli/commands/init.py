@@ -4,6 +4,7 @@ from muster.context import default_data_dir
 from muster.host.layout import Layout
 from muster.host.options import NetworkOptions
 from muster.host.prepare import set_up
+from muster.host.replicating import replicate
 from muster.host.settings import Settings, locked
 
 
@@ -13,6 +14,7 @@ def command(
     port: int | None = None,
     http_port: int | None = None,
     node_id: str | None = None,
+    replicas: str | None = None,
     network: NetworkOptions = None,
 ) -> None:
     """Make a cluster's credentials and NATS's configuration, and start nothing. Repeating it keeps the passwords.
@@ -22,8 +24,15 @@ def command(
         port: The port of NATS. At first 4222.
         http_port: The port of the dashboard and /metrics. At first 4000 above --port.
         node_id: The id of the folder's own agent. By default the host name.
+        replicas: HOST:PORT,HOST:PORT,HOST:PORT. Write a folder for each of three control hosts, with any records here.
     """
     layout = Layout((data or default_data_dir()).expanduser().absolute())
     with locked(layout):
-        set_up(layout, Settings.of(layout, node_id=node_id, port=port, http_port=http_port, network=network))
-    print(f"NATS's configuration is {layout.nats_config}\nThe admin's context is {layout.admin_context}")
+        settings = Settings.of(layout, node_id=node_id, port=port, http_port=http_port, network=network)
+        if replicas or (settings.trio and not settings.trio.own):
+            for folder, host in replicate(layout, settings, replicas).items():
+                print(f"Copy {folder} to {host.name}, and run `muster up --data` with it there.")
+        else:
+            set_up(layout, settings)
+            print(f"NATS's configuration is {layout.nats_config}")
+    print(f"The admin's context is {layout.admin_context}")

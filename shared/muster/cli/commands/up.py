@@ -42,6 +42,8 @@ def command(
     layout = Layout((data or default_data_dir()).expanduser().absolute())
     with locked(layout):
         settings = Settings.of(layout, port=port, http_port=http_port, network=network)
+        if settings.trio:
+            listen_on(settings.network.address, settings.trio.require_own(layout).route_port, "`muster init`").close()
         listen_on(settings.network.address, settings.port, "--port").close()
         listen_on(LOOPBACK, settings.http_port, "--http-port").close()
         if settings.network.monitor_port:

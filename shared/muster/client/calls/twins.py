@@ -24,6 +24,7 @@ from muster.client.calls.plans import PlansCalls
 from muster.client.calls.quotas import QuotasCalls
 from muster.client.calls.reservations import ReservationsCalls
 from muster.client.calls.runs import RunsCalls
+from muster.client.calls.stores import StoresCalls
 from muster.client.calls.users import UsersCalls
 from muster.client.calls.workers import WorkersCalls
 from muster.client.checkpoints import Checkpoints
@@ -383,6 +384,14 @@ class BlockingRuns(twin.Twin):
     follow = twin.iterator(RunsCalls.follow)
 
 
+class BlockingStores(twin.Twin):
+    nodes = twin.call(StoresCalls.nodes)
+    objects = twin.call(StoresCalls.objects)
+    jobs = twin.call(StoresCalls.jobs)
+    planner = twin.call(StoresCalls.planner)
+    lrp = twin.call(StoresCalls.lrp)
+
+
 class BlockingTaskLeases(twin.Twin):
     add = twin.call(TaskLeases.add)
     get = twin.call(TaskLeases.get)
@@ -464,6 +473,7 @@ class BlockingCluster:
         self.quotas = BlockingQuotas(cluster.quotas, loop)
         self.reservations = BlockingReservations(cluster.reservations, loop)
         self.runs = BlockingRuns(cluster.runs, loop)
+        self.stores = BlockingStores(cluster.stores, loop)
         self.task_leases = BlockingTaskLeases(cluster.task_leases, loop)
         self.tasks = BlockingTasks(cluster.tasks, loop)
         self.users = BlockingUsers(cluster.users, loop)
