@@ -2,6 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUNNABLE := .venv/runnable
 INSTALLED := .venv/installed
+PEERS := .venv/peers
+
+# Without cached bytecode, each of a cluster's processes compiles Muster anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 # The Python in the image that docker-compose.yml builds on.
 IMAGE_PYTHON ?= 3.13
@@ -33,7 +37,7 @@ check: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(INSTALLED)  ## Measure Muster beside its peers; wants a quiet machine
+bench: $(PEERS)  ## Measure Muster beside its peers; wants a quiet machine
 	$(BIN)/python -m bench $(ARGS)
 
 proto: $(INSTALLED)  ## Regenerate all that follows from the .proto files
@@ -63,3 +67,7 @@ $(INSTALLED): pyproject.toml requirements.lock
 	$(BIN)/pip install -qq -r requirements.lock
 	$(BIN)/pip install -q --no-deps --no-build-isolation -e .
 	touch $@ $(RUNNABLE)
+
+$(PEERS): $(INSTALLED)
+	$(BIN)/pip install -qq -c requirements.lock --no-build-isolation -e '.[peers]'
+	touch $@
