@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from muster.errors import MusterError
+from muster.errors import MusterError, TooLarge
 from muster.kit import limits, rules
 from muster.kit.faults import refusal
 from muster.kit.schema import Endpoint, first_field
@@ -11,6 +11,10 @@ from muster.kit.state import Draft
 
 # Past this much text, failed items get their code alone, so that the reply fits a message even as JSON.
 _ERROR_TEXT = 96 * limits.KIB
+# A few ids can name gigabytes of records, so a batch is refused as soon as it has read or rewritten this much.
+# It is more than fits a reply, since redaction comes later.
+_READ_BYTES = 8 * limits.MIB
+_WRITTEN_BYTES = 64 * limits.MIB
 
 
 def fails_by_item(endpoint: Endpoint) -> bool:
@@ -30,16 +34,23 @@ def checker(endpoint: Endpoint) -> rules.Check:
 def for_each_item(endpoint: Endpoint, decide: Decision[S]) -> Decision[S]:
     items, results = first_field(endpoint.request).name, first_field(endpoint.reply).name
     reply_type = endpoint.reply
+
+    def decide_all(state: S, request: Any, draft: Draft) -> Any:
+        outcomes, size = [], 0
+        for item in getattr(request, items)[:]:
+            outcomes.append(result := decide(state, item, draft))
+            if (size := size + result.ByteSize()) > _READ_BYTES:
+                raise _too_much(size)
+        return reply_type(**{results: outcomes})
+
     if not fails_by_item(endpoint):
-        return lambda state, request, draft: reply_type(
-            **{results: [decide(state, item, draft) for item in getattr(request, items)[:]]}
-        )
+        return decide_all
     check = rules.item_checker(first_field(endpoint.request))
 
     def decide_batch(state: S, request: Any, draft: Draft) -> Any:
         reply = reply_type()
         outcomes = getattr(reply, results)
-        error_text = 0
+        error_text = size = 0
         for index, item in enumerate(getattr(request, items)[:]):
             changes, unsaved = len(draft.changes), len(draft.unsaved)
             try:
@@ -55,9 +66,18 @@ def for_each_item(endpoint: Endpoint, decide: Decision[S]) -> Decision[S]:
                     outcomes.add()
                 else:
                     outcomes.append(result)
+                    size += result.ByteSize()
+            if size > _READ_BYTES or draft.bulk_bytes > _WRITTEN_BYTES:
+                raise _too_much(size)
         return reply
 
     return decide_batch
+
+
+def _too_much(read_bytes: int) -> TooLarge:
+    if read_bytes > _READ_BYTES:
+        return TooLarge("the reply would be over the limit of 1 MiB", fix="Ask for less at a time.")
+    return TooLarge("the records that this batch changes are over the limit of 64 MiB", fix="Send less at a time.")
 
 
 def _describe(error: MusterError) -> dict[str, Any]:

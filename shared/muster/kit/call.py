@@ -12,6 +12,7 @@ from muster.kit import json_in, json_out, limits
 from muster.kit.bus import header_block
 from muster.kit.callers import Caller
 from muster.kit.faults import Fault, refusal, shorten
+from muster.kit.pacing import Pace
 from muster.kit.receipts import digest
 from muster.kit.redaction import redact
 from muster.kit.schema import Endpoint
@@ -21,7 +22,9 @@ _IS_BINARY = {b"application/protobuf": True, b"application/json": False}
 
 
 class Call:
-    __slots__ = "binary", "caller", "endpoint", "key", "reply_to", "request", "shrink", "size"
+    __slots__ = "binary", "caller", "endpoint", "key", "pace", "reply_to", "request", "shrink", "size"
+    # Its caller's. The dispatcher sets it.
+    pace: Pace
 
     def __init__(self, endpoint: Endpoint, caller: Caller, reply_to: bytes, size: int) -> None:
         self.endpoint = endpoint

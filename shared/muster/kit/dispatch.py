@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import traceback
+from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,6 +16,7 @@ from muster.kit.call import Call, encode_failure
 from muster.kit.callers import Caller
 from muster.kit.discovery import Stats
 from muster.kit.faults import refusal
+from muster.kit.pacing import Pace
 from muster.kit.rules import Check
 from muster.kit.runtime import Runtime
 from muster.kit.service import Decision
@@ -45,6 +47,7 @@ class Route:
 class _Load:
     """One caller's unanswered requests."""
 
+    pace: Pace
     requests: int = 0
     bytes: int = 0
 
@@ -56,8 +59,8 @@ class _Line:
     route: Route
     caller: Caller
     load: _Load
-    # Calls that wait for the mirrors to catch up, or behind one that does.
-    held: list[Call] | None = None
+    # Calls that wait for the mirrors to catch up or for their caller's pace, or behind one that does.
+    held: deque[Call] | None = None
 
 
 class Dispatcher:
@@ -88,6 +91,7 @@ class Dispatcher:
         started_ns = perf_counter_ns()
         line = self._lines.get(subject) or self._open_line(route, subject)
         call = Call(route.endpoint, line.caller, reply_to, len(body))
+        call.pace = line.load.pace
         line.load.requests += 1
         line.load.bytes += call.size
         self._unanswered_bytes += call.size
@@ -102,15 +106,16 @@ class Dispatcher:
         else:
             if line.held is not None:
                 line.held.append(call)
-            elif not self._answer(line, call, Freshness.UNCHECKED):
-                line.held = [call]
-                self._spawn(self._catch_up(line))
+            elif call.pace.is_ahead or not self._answer(line, call, Freshness.UNCHECKED):
+                line.held = deque([call])
+                self._spawn(self._release(line, line.held))
         route.stats.requests += 1
         route.stats.busy_ns += perf_counter_ns() - started_ns
 
     def _open_line(self, route: Route, subject: bytes) -> _Line:
         account = subject.split(b".")[1].decode()
-        line = self._lines[subject] = _Line(route, Caller.of_account(account), self._loads.setdefault(account, _Load()))
+        load = self._loads.setdefault(account, _Load(Pace(self._runtime.drain)))
+        line = self._lines[subject] = _Line(route, Caller.of_account(account), load)
         return line
 
     def _admit(self, line: _Line) -> None:
@@ -147,6 +152,7 @@ class Dispatcher:
             else:
                 reply = await route.relay(runtime, call.request, call)
             body, headers = call.encode(reply), b""
+            call.pace.made += len(body)
         except asyncio.CancelledError:
             body, headers = encode_failure(Unavailable("the service is stopping", fix="Try again."))
         except Exception as error:
@@ -156,16 +162,17 @@ class Dispatcher:
         else:
             runtime.ledger.when_saved(self._send, line, call, body, headers)
 
-    async def _catch_up(self, line: _Line) -> None:
-        while line.held:
-            # Catching up vouches only for the calls that came before it began.
-            count = len(line.held)
-            freshness = await self._runtime.mirrors.catch_up()
-            calls, line.held = line.held[:count], line.held[count:]
-            for call in calls:
-                self._answer(line, call, freshness)
-            while line.held and self._answer(line, line.held[0], Freshness.UNCHECKED):
-                del line.held[0]
+    async def _release(self, line: _Line, held: deque[Call]) -> None:
+        # Catching up vouches only for the calls that came before it began.
+        freshness, vouched = Freshness.UNCHECKED, 0
+        while held:
+            await line.load.pace.wait()
+            if self._answer(line, held[0], freshness if vouched > 0 else Freshness.UNCHECKED):
+                held.popleft()
+                vouched -= 1
+            else:
+                vouched = len(held)
+                freshness = await self._runtime.mirrors.catch_up()
         line.held = None
 
     def _failure(self, route: Route, error: Exception) -> tuple[bytes, bytes]:

@@ -37,6 +37,7 @@ class _Query:
         self._complete = view.complete
         self._selects = view.selector(request, call.caller)
         self.reply = call.endpoint.reply()
+        self.pace = call.pace
         self._size = 0
 
     def scan(self, row: LogRow, after: int) -> int:
@@ -145,8 +146,9 @@ class Feed:
     async def _read(self, query: _Query, after: int) -> int:
         """Collect a page of events, or as many as there are, and return how far that got."""
         while True:
-            in_memory = bool(self._tail) and self._tail[0].start <= after
-            rows = self._tail_after(after) if in_memory else await self._store.log_after(after)
+            if query.pace.is_ahead or not (rows := self._tail_after(after)):
+                async with query.pace:
+                    rows = self._tail_after(after) or await self._store.log_after(after)
             if after < self._archive.trimmed:
                 raise _too_old(f"events up to revision {self._archive.trimmed} have expired, and {after} is older")
             # The store can show a commit a moment before we have taken note of it.
@@ -159,6 +161,9 @@ class Feed:
             await asyncio.sleep(0)
 
     def _tail_after(self, after: int) -> list[LogRow]:
+        """Return the next rows, or none if the first is no longer in memory."""
+        if not self._tail or after < self._tail[0].start:
+            return []
         if self._tail[-1].start <= after:
             return [self._tail[-1]]
         first = bisect_right(self._tail, after, key=attrgetter("revision"))

@@ -43,7 +43,7 @@ async def list_page(table: Table[Any], view: View, runtime: Runtime[Any], reques
     call.shrink = halve
     ids: list[str] = []
     size = scanned = 0
-    async for id in _ids(runtime, table.name, prefix, after=token.last_id):
+    async for id in _ids(runtime, call, table.name, prefix, after=token.last_id):
         row = table.rows.get(id)
         if row is None:
             continue
@@ -62,9 +62,11 @@ async def list_page(table: Table[Any], view: View, runtime: Runtime[Any], reques
     return page
 
 
-async def _ids(runtime: Runtime[Any], table: str, prefix: str, *, after: str) -> AsyncIterator[str]:
-    # The least text that is greater than another is that one and a NUL.
-    while ids := await runtime.archive.ids_from(table, max(prefix, after + "\0"), limits.PAGE_RECORDS + 1):
+async def _ids(runtime: Runtime[Any], call: Call, table: str, prefix: str, *, after: str) -> AsyncIterator[str]:
+    while True:
+        async with call.pace:
+            # The least text that is greater than another is that one and a NUL.
+            ids = await runtime.archive.ids_from(table, max(prefix, after + "\0"), limits.PAGE_RECORDS + 1)
         for id in ids:
             if not id.startswith(prefix):
                 return

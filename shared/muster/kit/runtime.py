@@ -3,10 +3,12 @@
 import asyncio
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from muster.client import Cluster
+from muster.errors import MusterError
 from muster.kit.archive import Archive
 from muster.kit.bus import Bus
 from muster.kit.call import Call
@@ -49,6 +51,12 @@ class Runtime(Generic[S]):
         """Wait until the state, as it is now, is on disk. Do so between reading it and acting on what was read."""
         await self.ledger.saved()
 
+    async def drain(self) -> None:
+        """Wait until the state is on disk, and NATS has taken the replies that waited for it."""
+        await self.saved()
+        with suppress(MusterError):
+            await self.bus.ask(None, timeout_s=5)
+
     def changes_to(self, *tables: Table[Any]) -> asyncio.Event:
         """Return an event that is set by each change to these tables, for a task to wait on and clear."""
         changed = asyncio.Event()
@@ -65,6 +73,7 @@ class Runtime(Generic[S]):
 
     async def decide(self, call: Call, decision: Decision[S]) -> Any:
         """Decide a relay's call, and return the reply. A success uses up the call's request id."""
+        await call.pace.wait_in_turn()
         freshness = Freshness.UNCHECKED
         while not self.is_repeat(call):
             try:
@@ -81,6 +90,7 @@ class Runtime(Generic[S]):
             reply.revision = draft.revision + len(draft.changes)
         # Encoded first, so that a reply that is too large refuses the request instead of hiding its success.
         body = call.encode(reply)
+        call.pace.made += len(body) + draft.bulk_bytes
         if call.key:
             self.ledger.record(draft, Receipt(call.key, call.fingerprint(), reply.SerializeToString()))
         elif draft.changes or draft.unsaved:
@@ -93,4 +103,5 @@ class Runtime(Generic[S]):
     async def recall(self, call: Call) -> Any:
         """Return the first reply to a repeated call."""
         await self.saved()
-        return call.endpoint.reply.FromString(await self._receipts.recall(call.key, call.fingerprint()))
+        async with call.pace:
+            return call.endpoint.reply.FromString(await self._receipts.recall(call.key, call.fingerprint()))

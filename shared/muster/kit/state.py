@@ -115,7 +115,18 @@ class Behind(Exception):
 class Draft:
     """The circumstances of one decision, and the changes that it proposes."""
 
-    __slots__ = "_pending", "awake_ms", "caller", "changes", "freshness", "new_id", "now_ms", "revision", "unsaved"
+    __slots__ = (
+        "_pending",
+        "awake_ms",
+        "bulk_bytes",
+        "caller",
+        "changes",
+        "freshness",
+        "new_id",
+        "now_ms",
+        "revision",
+        "unsaved",
+    )
 
     def __init__(
         self,
@@ -137,6 +148,8 @@ class Draft:
         self.changes: list[Change] = []
         # Changes to tables that are not saved, which take no revision.
         self.unsaved: list[Change] = []
+        # The size of the large records proposed, which a small request can rewrite.
+        self.bulk_bytes = 0
         self._pending: defaultdict[str, dict[str, bytes | None]] = defaultdict(dict)
 
     @property
@@ -158,6 +171,7 @@ class Draft:
         row, more = record.SerializeToString(), detail.SerializeToString() if detail else b""
         if len(row) + len(more) > _SURELY_FITS:
             _check_size(record, detail)
+            self.bulk_bytes += len(row)
         (self.changes if table.saved else self.unsaved).append((table.name, id, kind, row, more, False))
         self._pending[table.name][id] = row
 
