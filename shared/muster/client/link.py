@@ -55,7 +55,7 @@ class Link:
         return self._reply(endpoint, ask(), ask, wait_ms)
 
     async def _reply(
-        self, endpoint: schema.Endpoint, answer: Awaitable[Answer], ask: Callable[[], Awaitable[Answer]], wait_ms: int
+        self, endpoint: schema.Endpoint, answer: Awaitable[Answer], ask: Callable[..., Awaitable[Answer]], wait_ms: int
     ) -> Any:
         clock = asyncio.get_running_loop().time
         started, pause_s = clock(), _FIRST_PAUSE_S
@@ -73,7 +73,10 @@ class Link:
                     raise type(error)(f"{endpoint.name} failed: {error.message}", fix=error.fix) from None
             await asyncio.sleep(pause_s * random.uniform(0.5, 1))
             pause_s = min(2 * pause_s, _LONGEST_PAUSE_S)
-            answer = ask()
+            # Attempts grow longer. A service whose queue is longer than each would only ever answer those given up.
+            elapsed_s = clock() - started
+            patience_s = min(2 * elapsed_s, self._timeout_s - elapsed_s)
+            answer = ask(timeout_s=patience_s + wait_ms / 1000) if patience_s > _ATTEMPT_S else ask()
 
     def _on_started(self, _subject: bytes, _reply_to: bytes, _headers: bytes | None, service: bytes) -> None:
         subjects = {

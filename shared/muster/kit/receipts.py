@@ -40,6 +40,8 @@ class Receipts:
         self._rows: deque[tuple[int, int, list[bytes]]] = deque()
         self._trimmed = 0
         self._expired = 0
+        # The row last recalled, by key. Repeats come in crowds, and a row holds the answers of a whole commit.
+        self._recalled: tuple[int, dict[bytes, Receipt]] = 0, {}
 
     async def load(self, now_ms: int) -> None:
         while rows := await self._store.receipts_from(self.last_serial + 1, _ROWS_AT_A_TIME):
@@ -79,13 +81,13 @@ class Receipts:
 
     async def recall(self, key: bytes, request: bytes) -> bytes:
         """Return the first reply for a key whose commit is saved."""
-        for _serial, _at_ms, blob in await self._store.receipts_from(self.serials.get(key, 0), 1):
-            row = store_pb2.Receipts.FromString(blob)
-            for found in map(Receipt, row.keys, row.requests, row.replies):
-                if found.key == key and found.request == request:
-                    return found.reply
-                if found.key == key:
-                    raise Conflict(
-                        "this request id was used before, with another body", fix="Use a new id for a new request."
-                    )
-        raise Unavailable("this request id expired just now", fix="Send it again, and it counts as new.")
+        serial = self.serials.get(key, 0)
+        if serial != self._recalled[0]:
+            rows = await self._store.receipts_from(serial, 1)
+            row = store_pb2.Receipts.FromString(rows[0][2] if rows else b"")
+            self._recalled = serial, {found.key: found for found in map(Receipt, row.keys, row.requests, row.replies)}
+        if (found := self._recalled[1].get(key)) is None:
+            raise Unavailable("this request id expired just now", fix="Send it again, and it counts as new.")
+        if found.request != request:
+            raise Conflict("this request id was used before, with another body", fix="Use a new id for a new request.")
+        return found.reply
