@@ -18,7 +18,7 @@ def has_room(record: Message) -> bool:
 def require_room(record: Message) -> None:
     if not has_room(record):
         raise TooLarge(
-            f"the {record.DESCRIPTOR.name.lower()} would take {record.ByteSize():,} bytes, over the limit for a record: "
-            "512 KiB (1 MiB as JSON), less 4 KiB that are kept for later changes",
+            f"the {record.DESCRIPTOR.name.lower()} would take {record.ByteSize():,} bytes, over the limit of "
+            "512 KiB for a record (1 MiB as JSON), less 4 KiB that are kept for later changes",
             fix="Keep large data elsewhere, and store a reference to it.",
         )
