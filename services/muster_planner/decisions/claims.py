@@ -6,7 +6,7 @@ from muster.errors import Forbidden, Invalid, TooLarge
 from muster.kit.limits import KIB
 from muster.kit.state import Draft
 from muster.proto.claims_pb2 import Claim, ClaimRequest, ClaimResult
-from muster_planner.decisions import quotas, reservations
+from muster_planner.decisions import quotas, records, reservations
 from muster_planner.decisions.amounts import exact
 from muster_planner.decisions.granter import Granter
 from muster_planner.decisions.inside import Insider
@@ -32,7 +32,9 @@ batch_of = lru_cache(maxsize=1)(_Batch)
 def request(state: Planner, wanted: ClaimRequest, draft: Draft) -> ClaimResult:
     if known := draft.get(state.claims, wanted.id):
         return ClaimResult(claim=known)
-    _check(wanted)
+    if problem := _problem(records.terms_of(wanted)):
+        field, words, fix = problem
+        raise Invalid(f"claim {wanted.id!r} {words}", fix=fix, fields=[field])
     claim = Claim(
         id=wanted.id,
         user=wanted.user,
@@ -88,21 +90,22 @@ def spent_id(claim: Claim) -> str:
     return f"claim-{claim.order}"
 
 
-def _check(wanted: ClaimRequest) -> None:
-    if not (wanted.booking or exact(wanted.resources)):
-        field, problem, fix = "resources", "asks for nothing", "Ask for more than 0 of some resource."
-    elif wanted.endless and wanted.duration_ms:
-        field, problem, fix = "duration_ms", "is endless and has a duration", "Give one of them."
-    elif wanted.protected and (wanted.borrow or not wanted.endless):
-        field, problem, fix = "protected", "is protected", "Protect only an endless claim that does not borrow."
-    elif wanted.borrow and wanted.booking:
-        field, problem, fix = "borrow", "both borrows and has a booking", "Give one of them."
-    elif bool(wanted.gang) != bool(wanted.gang_size):
-        field, problem, fix = "gang", "has only one of gang and gang_size", "Give both, or neither."
-    elif (wanted.device_models or wanted.device_memory_mb or wanted.device_ids) and not wanted.resources.get("gpu"):
-        field, problem, fix = "resources", "chooses devices, but asks for no gpu", "Say how many GPUs it needs."
-    elif wanted.ByteSize() > _REQUEST_BYTES:
+@lru_cache(maxsize=256)
+def _problem(terms: bytes) -> tuple[str, str, str] | None:
+    """Return the field, the fault and the fix of terms that make no sense."""
+    if len(terms) > _REQUEST_BYTES:
         raise TooLarge("the claim is over the limit of 64 KiB", fix="Choose nodes by label, not by so many ids.")
-    else:
-        return
-    raise Invalid(f"claim {wanted.id!r} {problem}", fix=fix, fields=[field])
+    wanted = ClaimRequest.FromString(terms)
+    if not (wanted.booking or exact(wanted.resources)):
+        return "resources", "asks for nothing", "Ask for more than 0 of some resource."
+    if wanted.endless and wanted.duration_ms:
+        return "duration_ms", "is endless and has a duration", "Give one of them."
+    if wanted.protected and (wanted.borrow or not wanted.endless):
+        return "protected", "is protected", "Protect only an endless claim that does not borrow."
+    if wanted.borrow and wanted.booking:
+        return "borrow", "both borrows and has a booking", "Give one of them."
+    if bool(wanted.gang) != bool(wanted.gang_size):
+        return "gang", "has only one of gang and gang_size", "Give both, or neither."
+    if (wanted.device_models or wanted.device_memory_mb or wanted.device_ids) and not wanted.resources.get("gpu"):
+        return "resources", "chooses devices, but asks for no gpu", "Say how many GPUs it needs."
+    return None

@@ -61,16 +61,17 @@ class CrowdingWaves(Waves):
         most, free = line.room(fit, most, site.shape.ceiling, first, end, self.sketch)
         if not most:
             return Room(site, fit, 0, 0)
+        self.sketch.spend(2)
         taken = 0
         if fit.gpus:
             for _, _, load in self.sketch.held.line(site, first, end, self.sketch).pieces(first, end):
                 taken |= load
-        crowd = len(site.holds.during(first, end)) if len(self.options) > 1 else 0
-        return Room(site, fit, super().room(site, fit.counted, most, start).containers, free, taken, crowd)
+        return Room(site, fit, super().room(site, fit.counted, most, start).containers, free, taken)
 
     def rank(self, room: Room, wanted: int) -> tuple[int, ...]:
-        """Prefer the nodes on which the fewest bookings would be in the way."""
-        return not room.site.runs_work, -min(room.containers, wanted), room.crowd
+        """Prefer the nodes on which the least would have to move."""
+        busy_gpus = (room.shunned & room.fit.usable).bit_count()
+        return not room.site.runs_work, -min(room.containers, wanted), busy_gpus, -room.containers
 
 
 class Crowd:

@@ -4,7 +4,7 @@ A claim starts when the plan has a place for it and the work that was there has 
 there, because it borrows or is being stopped, is promised from now, and that promise is what evicts a borrower.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import lru_cache
 from operator import attrgetter
 
@@ -31,7 +31,7 @@ class Granter(Placer):
         # The claims that it has placed anew, and the load and the spread of those that it has started.
         self._placed: defaultdict[Site, dict[str, Hold | None]] = defaultdict(dict)
         self._started: defaultdict[Site, int] = defaultdict(int)
-        self._spread: Counter[tuple[str, Site]] = Counter()
+        self._spread: defaultdict[tuple[str, Site], int] = defaultdict(int)
 
     def settle(self, party: Party, holds: list[Hold]) -> None:
         """Give each claim its hold, in place of any promise: as grants if all can start, and else as promises."""
@@ -53,10 +53,11 @@ class Granter(Placer):
         return holds
 
     def can_start(self, holds: list[Hold]) -> bool:
-        return all(hold.start <= self.now and self.is_clear(hold) for hold in holds)
+        return all(map(self.is_clear, holds))
 
     def is_clear(self, hold: Hold) -> bool:
-        return hold.site.shape.holds(self.busy(hold.site) + hold.load)
+        """Return whether a hold is due, and the work that was in its place has gone."""
+        return hold.start <= self.now and hold.site.shape.holds(self.busy(hold.site) + hold.load)
 
     def busy(self, site: Site) -> int:
         """Return the load of the work that may be running on a site."""

@@ -29,6 +29,9 @@ class Kind(Enum):
     # A claim that is revoked, but whose work may still be there.
     LEAVING = auto()
 
+    # Members are singletons, and Enum's own hash is a Python call.
+    __hash__ = object.__hash__
+
     def __init__(self, _value: int) -> None:
         self.is_reservation = self.name in ("FLEXIBLE", "PINNED", "MAINTENANCE")
         # Others cannot book what it holds.

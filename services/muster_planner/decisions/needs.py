@@ -28,23 +28,19 @@ class Need:
     # It takes or leaves the CPUs that go with GPUs.
     shares: bool = False
     gpus: int = field(init=False)
+    chooses_nodes: bool = field(init=False)
+    chooses_devices: bool = field(init=False)
     # A measure of its size: its first resource, times its containers and its duration.
     work: int = field(init=False)
 
     def __post_init__(self) -> None:
         self.gpus = self.amount(GPU) // UNIT
+        self.chooses_nodes = bool(self.labels or self.node_ids or self.avoided_node_ids or self.distinct_nodes)
+        self.chooses_devices = bool(self.device_models or self.device_memory_mb or self.device_ids)
         self.work = self.amounts[0][1] * self.gang * self.gangs * self.duration if self.amounts else 0
 
     def amount(self, resource: str) -> int:
         return dict(self.amounts).get(resource, 0)
-
-    @property
-    def chooses_nodes(self) -> bool:
-        return bool(self.labels or self.node_ids or self.avoided_node_ids or self.distinct_nodes)
-
-    @property
-    def chooses_devices(self) -> bool:
-        return bool(self.device_models or self.device_memory_mb or self.device_ids)
 
     def accepts(self, gpu: Gpu) -> bool:
         return (

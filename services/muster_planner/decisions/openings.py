@@ -88,7 +88,7 @@ class Openings:
         hold = granter.place_in(line, shape.ceiling, booking, site, fit, limit)
         if hold is None and (booking.kind is Kind.BORROWER or (limit == FOREVER and not is_picky)):
             hold = self._place_for_a_while(line, site, booking, fit, limit)
-        return hold if hold and (not is_picky or granter.is_clear(hold)) else None
+        return hold if hold and (not (is_picky and hold.devices) or granter.is_clear(hold)) else None
 
     def _place_for_a_while(self, line: Timeline, site: Site, booking: Booking, fit: Fit, limit: int) -> Hold | None:
         """Return a place that lasts until something with a better right needs it."""

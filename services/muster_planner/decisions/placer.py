@@ -20,7 +20,7 @@ DECISION_STEPS = 50_000
 # Making room gets so many for each stage and each node, up to so many of those.
 ROOM_STEPS = 450
 ROOM_STAGES = 5
-ROOM_STEPS_PER_NODE = 5
+ROOM_STEPS_PER_NODE = 3
 ROOM_NODES = 1000
 BACKTRACKING_STEPS = 200
 # A window of few steps can be searched to its end.

@@ -166,7 +166,7 @@ def in_the_way(holds: list[Hold]) -> str:
     """Return the end of a message, which names the largest of these holds."""
     if not holds:
         return ""
-    largest = nsmallest(_NAMED, holds, key=lambda hold: (-hold.count * (hold.end - hold.start), hold.booking.id))
+    largest = sorted(holds, key=lambda hold: (hold.count * (hold.start - hold.end), hold.booking.id))[:_NAMED]
     more = f", and {len(holds) - _NAMED:,} more" if len(holds) > _NAMED else ""
     return f": in the way {'is' if len(holds) == 1 else 'are'} {'; '.join(map(_described, largest))}{more}"
 

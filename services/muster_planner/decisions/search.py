@@ -48,11 +48,13 @@ def place_stage(waves: Waves, start: int, end: int, gangs: int = 0) -> list[Hold
 
 
 def _place_calmest(stages: Sequence[Waves], start: int, end: int) -> list[Hold] | None:
-    offers = [(offer, waves.stage, waves) for waves in stages if (offer := waves.calmest(start, end - waves.duration))]
-    if not offers:
+    best, least = None, 0
+    for waves in stages:
+        if (offer := waves.calmest(start, end - waves.duration)) and (best is None or offer[0] < least):
+            best, (least, time) = waves, offer
+    if best is None:
         return None
-    (_, time), _, waves = min(offers)
-    waves.sketch.put(holds := waves.fill(time, 1))
+    best.sketch.put(holds := [best.lone_hold(time)])
     return holds
 
 

@@ -293,6 +293,7 @@ def quota_id(plan: str, user: str = "", team: str = "") -> str:
 
 
 def _tally(counts: Counter[Any], key: Hashable, sign: int) -> None:
-    counts[key] += sign
-    if not counts[key]:
+    if count := counts.get(key, 0) + sign:
+        counts[key] = count
+    else:
         del counts[key]

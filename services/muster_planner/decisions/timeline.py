@@ -135,7 +135,8 @@ class Timeline:
         first = bisect_right(self.times, start)
         last = min(bisect_left(self.times, latest + duration), first + _MOST_PRICED)
         times = [start, *self.times[first:last], min(latest + duration, self.times[last])]
-        latest = max(start, (times[-1] - duration) // step * step)
+        times[-1] = max(times[-1], start + duration)
+        latest = (times[-1] - duration) // step * step
         budget.spend(4 + (len(times) >> 1))
         ceiling, guards = fit.shape.ceiling - count * fit.load, fit.guards
         shift, size, limit = fit.lanes[0]
@@ -151,11 +152,17 @@ class Timeline:
         sums = [0, *accumulate(map(mul, rates, map(sub, times[1:], times)))]
         # Between the starts at which either end meets a change, the price is linear.
         starts = {start, latest}
-        starts.update([-(-time // step) * step for time in times if time < latest])
-        starts.update([(time - duration) // step * step for time in times if time - duration > start])
-        priced, most = [], len(rates)
-        for time in starts:
-            head, tail = bisect_right(times, time) - 1, bisect_right(times, time + duration, 0, most) - 1
+        for time in times:
+            if time < latest:
+                starts.add(-(-time // step) * step)
+            if time - duration > start:
+                starts.add((time - duration) // step * step)
+        priced, head, tail = [], 0, 0
+        for time in sorted(starts):
+            while times[head + 1] <= time:
+                head += 1
+            while times[tail + 1] < time + duration:
+                tail += 1
             before, through = (time - times[head]) * rates[head], (time + duration - times[tail]) * rates[tail]
             priced.append((sums[tail] + through - sums[head] - before, time))
         return sorted(priced)

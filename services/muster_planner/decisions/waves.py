@@ -26,8 +26,6 @@ class Room:
     free: int
     # GPUs that are better left alone.
     shunned: int = 0
-    # How many holds are there already, where that matters.
-    crowd: int = 0
 
 
 class Waves:
@@ -57,7 +55,12 @@ class Waves:
     @property
     def is_possible(self) -> bool:
         """Whether a gang would fit if nothing else were booked."""
-        return sum([min(fit.most, self.share) for _, fit in self.options]) >= self.need.gang
+        gang, total = self.need.gang, 0
+        for _, fit in self.options:
+            total += min(fit.most, self.share)
+            if total >= gang:
+                break
+        return total >= gang
 
     @property
     def is_wide(self) -> bool:
@@ -87,12 +90,9 @@ class Waves:
         gang = self.need.gang
         if gang > 1 and len(self.options) > 1:
             return self._earliest_across(start, latest)
-        best = None
-        for site, fit in self.options:
-            if (
-                min(fit.most, self.share) >= gang
-                and (found := self.first_fit(site, fit, gang, start, latest)) is not None
-            ):
+        best, first_fit = None, self.first_fit
+        for site, fit in self.options if self.share >= gang else ():
+            if fit.most >= gang and (found := first_fit(site, fit, gang, start, latest)) is not None:
                 best, latest = found, found - 1
                 if found == start:
                     break
@@ -106,8 +106,15 @@ class Waves:
         if first == latest and self.booking.interpreter == ALL:
             return 0, first
         line = sketch.held.line(site, first, latest + self.duration, sketch)
-        prices = line.prices(fit, gang, first, latest, self.duration, self.step, sketch)
-        return next(p for p in prices if p[1] == first or self.first_fit(site, fit, gang, p[1], p[1]) is not None)
+        for offer in line.prices(fit, gang, first, latest, self.duration, self.step, sketch):
+            if offer[1] == first or self.first_fit(site, fit, gang, offer[1], offer[1]) is not None:
+                break
+        return offer
+
+    def lone_hold(self, start: int) -> Hold:
+        """Return one gang in a pool."""
+        (site, fit), gang = self.options[0], self.need.gang
+        return Hold(self.booking, self.stage, site, start, start + self.duration, gang, (), gang * fit.load)
 
     def fill(self, start: int, gangs: int) -> list[Hold]:
         """Return holds for as many gangs, up to so many, as can start at this time."""
@@ -146,7 +153,12 @@ class Waves:
         return Hold(self.booking, self.stage, site, start, start + self.duration, count, devices, load)
 
     def first_fit(self, site: Site, fit: Fit, count: int, start: int, latest: int) -> int | None:
-        return self.scan(self.sketch.held, site, fit, count, site.shape.ceilings[self.margin], start, latest)
+        sketch, ceiling = self.sketch, site.shape.ceilings[self.margin]
+        if self.is_late:
+            return self.scan(sketch.held, site, fit, count, ceiling, start, latest)
+        # As `scan` would do. This runs for each node in each pass, where one call less counts.
+        line = sketch.held.line(site, start, latest + self.duration, sketch)
+        return line.first_fit(fit, count, ceiling, start, latest, self.duration, self.step, sketch)
 
     def room(self, site: Site, fit: Fit, most: int, start: int) -> Room:
         start, sketch = self.real(start), self.sketch

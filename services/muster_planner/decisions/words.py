@@ -1,18 +1,16 @@
 """Times and amounts, for messages."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
-from functools import lru_cache
+from time import gmtime, strftime
 
 from muster_planner.decisions.amounts import UNIT
 
 _UNITS = ("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1)
 
 
-@lru_cache(maxsize=4096)
 def moment(time_ms: int) -> str:
-    time = datetime.fromtimestamp(max(0, time_ms) / 1000, UTC)
-    return time.isoformat(timespec="milliseconds" if time_ms % 1000 else "seconds").replace("+00:00", "Z")
+    seconds, ms = divmod(max(0, time_ms), 1000)
+    return strftime("%Y-%m-%dT%H:%M:%S", gmtime(seconds)) + (f".{ms:03}Z" if ms else "Z")
 
 
 def length(duration_ms: int) -> str:

@@ -57,6 +57,7 @@ def count_faults(field: FieldDescriptor, count: int) -> Sequence[Fault]:
     return [Fault("", f"has {count:,} items, over the limit of {limit:,}", True)] if count > limit else ()
 
 
+@cache
 def _rules(field: FieldDescriptor) -> options_pb2.Rules:
     rules: options_pb2.Rules = option(field, options_pb2.rules)
     return rules
@@ -91,7 +92,9 @@ def _map_check(field: FieldDescriptor) -> Check:
 def _amount_problem(resource: str, amount: float) -> str | None:
     if not 0 <= amount <= MOST_OF_A_RESOURCE:
         return f"must be from 0 to {MOST_OF_A_RESOURCE:,}, not {amount}"
-    if resource == "gpu" and not amount.is_integer():
+    if amount.is_integer():
+        return None
+    if resource == "gpu":
         return f"must be whole, not {amount}"
     # The tolerance lets sums such as 0.1 + 0.2 pass.
     if not math.isclose(amount, round(amount, 3), rel_tol=1e-12, abs_tol=1e-9):
