@@ -9,8 +9,10 @@ unexport PYTHONDONTWRITEBYTECODE
 
 # The Python in the image that docker-compose.yml builds on.
 IMAGE_PYTHON ?= 3.13
+# PyTorch is large, so it has an environment of its own. Name another torchrun to use yours.
+TORCHRUN ?= .venv/torch/bin/torchrun
 
-.PHONY: up test test-install test-browser test-docker test-long check bench proto lock wheels
+.PHONY: up test test-install test-browser test-docker test-long test-network check bench proto lock wheels
 
 up: $(RUNNABLE)  ## Run a cluster on this machine; ARGS="--port 4333" passes options on
 	exec $(BIN)/muster up $(ARGS)
@@ -30,6 +32,9 @@ test-docker: $(INSTALLED)  ## Run the tests that need a Docker engine, docker-co
 
 test-long: $(INSTALLED)  ## Run the tests that take too long for every change
 	$(BIN)/pytest -m long $(ARGS)
+
+test-network: $(INSTALLED) $(TORCHRUN)  ## As root: two agents in network namespaces, torchrun across them, a cut link
+	TORCHRUN=$(abspath $(TORCHRUN)) unshare --net $(BIN)/pytest -m network tests/commands $(ARGS)
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -55,6 +60,10 @@ wheels: $(INSTALLED)  ## Fetch all that deploy/Dockerfile installs, so that the 
 	$(BIN)/pip download -qq --no-deps --only-binary :all: --python-version $(IMAGE_PYTHON) \
 		-r deploy/wheels/pinned.txt -d deploy/wheels
 	printf '[global]\nno-index = true\nfind-links = /wheels\n' >deploy/wheels/pip.conf
+
+.venv/torch/bin/torchrun:
+	$(PYTHON) -m venv .venv/torch
+	.venv/torch/bin/pip install -qq torch==2.13.0 numpy
 
 # A first `make up` should not wait for the tools and the tests' libraries.
 $(RUNNABLE): pyproject.toml requirements.lock

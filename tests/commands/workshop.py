@@ -27,8 +27,11 @@ class Workshop(Lab):
                 "agent", options=["--local", *agent_options], env={"AGENT_SECRET": "hunter2", **(env or {})}
             )
         finally:
-            shop.kill(*(part for part in shop.processes if part.startswith("agent")), how=signal.SIGUSR1)
             shop.close()
+
+    def close(self):
+        self.kill(*(part for part in self.processes if part.startswith("agent")), how=signal.SIGUSR1)
+        super().close()
 
     async def add_agent(self, id, *options, env=None):
         """Start another agent on this machine, as node `id`."""

@@ -177,7 +177,8 @@ def _check_guest(state: Jobs, user: str, request: SubmitJobRequest) -> None:
     host = state.jobs.require(request.beside)
     if host.user != user or host.beside:
         raise Invalid(f"job {host.id!r} is another's, or is itself beside one", fix="Name a job of your own.")
-    if host.state != Job.RUNNING or host.id not in state.progress:
+    slots = state.progress[host.id].slots if host.id in state.progress else ()
+    if host.state != Job.RUNNING or not any(slot.attempt for slot in slots):
         raise Conflict(f"job {host.id!r} is not a running command", fix="Name one that is.")
-    if sum(id in state.work for slot in state.progress[host.id].slots for id in slot.guests) >= _MOST_GUESTS:
+    if sum(id in state.work for slot in slots for id in slot.guests) >= _MOST_GUESTS:
         raise NoCapacity(f"job {host.id!r} has {_MOST_GUESTS} jobs beside it, which is the limit", fix="End one.")
