@@ -62,6 +62,8 @@ class Host:
 
     async def account(self, user: str, unix_account: str) -> Account:
         """Return the account that runs a user's work here, or refuse."""
+        if self.policy.runs_as_agent(user):
+            return accounts.own_account()
         return await asyncio.to_thread(accounts.account_for, user, unix_account, self.policy, self.node_id)
 
     def work_folder(self, account: Account) -> Path:

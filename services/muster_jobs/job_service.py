@@ -19,6 +19,7 @@ from muster_jobs.snapshots import Snapshots
 S = TypeVar("S", bound=Jobs)
 
 _BOOKINGS_LAG_S = 0.5
+_RESUME_S = 0.5
 
 
 def build(state: S) -> Service[S]:
@@ -74,7 +75,7 @@ def build(state: S) -> Service[S]:
             node_uses.forget_ended_nodes,
             daily_uses.count,
         ],
-        tasks=[claimant.run, snapshots.sweep, _release_idle_bookings],
+        tasks=[claimant.run, _resume_claims, snapshots.sweep, _release_idle_bookings],
         on_start=_resume,
     )
 
@@ -89,6 +90,16 @@ def follow_claim(state: Jobs, old: Claim | None, new: Claim | None, draft: Draft
 def _resume(state: Jobs, draft: Draft) -> None:
     booking_uses.resume(state, draft)
     node_uses.resume(state, draft)
+
+
+async def _resume_claims(runtime: Runtime[Jobs]) -> None:
+    """Have the planner count on work again that has outlived the loss of its node."""
+    while True:
+        await asyncio.sleep(_RESUME_S)
+        if resumptions := runs.claims_to_resume(runtime.state):
+            await runtime.saved()
+            with suppress(MusterError):
+                await runtime.cluster.claims.resume(resumptions=resumptions)
 
 
 async def _release_idle_bookings(runtime: Runtime[Jobs]) -> None:

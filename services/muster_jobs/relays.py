@@ -6,6 +6,7 @@ from typing import Any
 from muster.errors import Conflict, NotFound
 from muster.kit import agents
 from muster.kit.call import Call
+from muster.kit.memory import expect_large_buffers
 from muster.kit.runtime import Runtime
 from muster.proto.agent_pb2 import OutputRange, ReadOutputRequest
 from muster.proto.jobs_pb2 import ExtendJobRequest, Job
@@ -21,6 +22,7 @@ async def extend(runtime: Runtime[Jobs], request: ExtendJobRequest, call: Call) 
 
 
 async def read_output(runtime: Runtime[Jobs], request: ReadOutputRequest, call: Call) -> OutputRange:
+    expect_large_buffers()
     source: Any = (job := commands.own_command(runtime.state, request.id, call.caller))
     if number := request.attempt or (0 if job.run_id else job.attempts):
         source = runtime.state.attempts.get(attempt_id(job, number))

@@ -59,7 +59,9 @@ async def test_a_killed_nursery_is_replaced_and_its_keepers_go_on(trees):
     nursery = psutil.Process(await eventually(lambda: old.pid)).parent().parent()
     nursery.kill()
     await eventually(lambda: is_gone(nursery.pid))
-    assert (await plant(trees, "exit 4").ended()).exit_code == 4
+    # The keeper that stood ready takes the first.
+    for id in "ab":
+        assert (await plant(trees, "exit 4", id).ended()).exit_code == 4
     assert old.is_alive
 
 

@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from muster.errors import Forbidden
+from muster.proto.claims_pb2 import Claim
 from muster.proto.jobs_pb2 import Job
 from tests.commands.workshop import Workshop, finished, first_line, is_gone, output, started, submit, until
 from tests.support.lab import eventually
@@ -104,5 +105,11 @@ async def test_a_node_that_was_given_up_for_dead_rejoins_with_its_command(tmp_pa
                 await until(cluster, job, lambda job: job.state == Job.UNKNOWN)
             assert (await until(cluster, job, lambda job: job.state == Job.RUNNING)).pid == job.pid
             assert await incarnation(cluster) > before
+
+            async def is_granted():
+                return [claim.state for claim in (await cluster.claims.list()).claims] == [Claim.GRANTED]
+
+            # Or its place could be booked over.
+            await eventually(is_granted)
             (tmp_path / "go").touch()
             assert (await finished(cluster, job)).outcome.exit_code == 5

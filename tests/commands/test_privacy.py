@@ -2,6 +2,8 @@
 
 import os
 import pwd
+import shutil
+from pathlib import Path
 
 import psutil
 import pytest
@@ -77,3 +79,16 @@ async def test_an_account_that_the_node_lacks_or_forbids_runs_nothing(shop, acco
         job = await finished(cluster, await submit(cluster, "true"))
     assert (job.outcome.cause, job.started_ms) == ("failed_to_start", 0)
     assert cause in job.outcome.error.message
+
+
+@as_root
+async def test_one_accounts_command_reads_neither_the_copy_nor_the_output_of_anothers(shop, tmp_path):
+    (tmp_path / "notes").write_text(SECRET)
+    dee, eve = await shop.add_user("dee", unix_account="nobody"), await shop.add_user("eve", unix_account="daemon")
+    copy, notes = shop.run(
+        "run", "--sync", "--", "sh", "-c", "pwd; cat notes", cwd=tmp_path, context=dee
+    ).stdout.split()
+    logs = [path for path in shop.layout.folder("agent").glob("output/*/stdout.*") if SECRET in path.read_text()]
+    tried = shop.run("run", "--dir", "/", "--", "cat", f"{copy}/notes", *logs, context=eve)
+    assert (notes, tried.stdout, tried.stderr.count("Permission denied")) == (SECRET, "", 2)
+    shutil.rmtree(Path(copy).parent)

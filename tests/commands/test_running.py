@@ -3,13 +3,14 @@
 import json
 import os
 import signal
+import subprocess
 import sys
 import time
 
 import pytest
 
 from muster.errors import Conflict
-from tests.commands.workshop import STUBBORN, finished, first_line, is_gone, output, started, submit
+from tests.commands.workshop import STUBBORN, Workshop, finished, first_line, is_gone, output, started, submit
 from tests.support.lab import eventually
 
 
@@ -132,3 +133,31 @@ async def test_a_command_waits_for_its_booking_to_start(cluster):
     job = await submit(cluster, "date", "+%s", booking="soon", resources={})
     assert int(await output(cluster, job)) * 1000 >= start_ms
     await cluster.reservations.delete(id="soon")
+
+
+@pytest.mark.long
+async def test_a_command_that_prints_without_end_fills_no_disk_and_delays_no_heartbeat(tmp_path):
+    with Workshop.open(tmp_path / "cluster", "--keep-output-mb", "8", "--ttl-ms", "4000") as shop:
+        async with shop.connect() as cluster:
+            job, largest = await started(cluster, await submit(cluster, "yes")), 0
+            until_s = time.monotonic() + 10
+            while (await cluster.jobs.read_output(id=job.id)).size < 100 * 2**20 or time.monotonic() < until_s:
+                used = subprocess.run(["du", "-sb", shop.layout.folder("agent")], capture_output=True, text=True)
+                largest = max(largest, int(used.stdout.split()[0]))
+            assert largest < 8 * 2**20
+            assert [event.kind for event in (await cluster.nodes.watch(after_revision=0)).events] == ["added"]
+            await cluster.jobs.finish(id=job.id)
+            await finished(cluster, job)
+        printed = shop.run("logs", job.id)
+    assert "bytes are missing here" in printed.stderr
+    assert set(printed.stdout) == {"y", "\n"}
+
+
+@pytest.mark.docker
+def test_a_command_runs_in_an_image_in_our_directory_or_a_copy_of_it(shop, tmp_path):
+    (tmp_path / "where.py").write_text("import os; print(os.getcwd(), os.environ['COLOUR'], os.getppid())")
+    image = os.environ.get("PYTHON_IMAGE", "python:3.13-slim")
+    for words, is_here in ([], True), (["--sync"], False):
+        ran = shop.run("run", "--image", image, *words, "--", "python", "where.py", cwd=tmp_path, env={"COLOUR": "red"})
+        directory, colour, parent = ran.stdout.split()
+        assert (directory == str(tmp_path), colour, parent) == (is_here, "red", "1")

@@ -6,6 +6,9 @@ Their messages are in keeping.proto.
 import os
 from pathlib import Path
 
+# Enough for the path of a folder, as it is sent to a process that waits for one.
+PATH_BYTES = 8192
+
 
 class TreeFolder:
     def __init__(self, path: Path) -> None:
@@ -28,6 +31,16 @@ class TreeFolder:
         self.log = path / "keeper.log"
         # A container's variables, for its engine to read.
         self.variables = path / "variables"
+
+    def note_start(self) -> None:
+        """Only its name must outlast a crash. It has its full width now, so that a full disk cannot fail the pid."""
+        with open(self.started, "w", opener=private) as started:
+            started.write(f"{0:10}")
+        folder = os.open(self.path, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 def private(path: str, flags: int) -> int:

@@ -21,7 +21,7 @@ from muster_agent.keeping import cgroups, containers, processes, tasks, traces
 from muster_agent.keeping.deadlines import Deadlines
 from muster_agent.keeping.failures import NotStarted
 from muster_agent.keeping.folders import TreeFolder
-from muster_agent.keeping.spawn import Files, spawn
+from muster_agent.keeping.spawn import Files, FirstProcess
 from muster_agent.keeping.streams import Streams
 
 _READ_BYTES = 64 * 1024
@@ -34,10 +34,10 @@ _AGAIN_MS = 20
 _LONGEST_SLEEP_MS = 1000
 
 
-def keep(folder: TreeFolder, bell: int, orders: int) -> None:
+def keep(folder: TreeFolder, bell: int, orders: int, first: FirstProcess) -> None:
     launch = Launch.FromString(folder.launch.read_bytes())
     try:
-        ending = _Keeper(launch, folder, bell, orders).keep()
+        ending = _Keeper(launch, folder, bell, orders).keep(first)
     except NotStarted as failure:
         ending = Ending(outcome=failure.outcome)
     traces.remove(launch)
@@ -74,14 +74,14 @@ class _Keeper:
         # On the monotonic clock: after this, no further task begins.
         self._last_call_s = math.inf
 
-    def keep(self) -> Ending:
+    def keep(self, first: FirstProcess) -> Ending:
         """Return once every process has gone."""
         processes.adopt_orphans()
         self._listen(processes.signal_pipe(signal.SIGCHLD, signal.SIGTERM), self._take_signals)
         self._listen(self._orders, self._take_orders)
         self._take_orders(self._orders)
         try:
-            complaints = self._start()
+            complaints = self._start(first)
         except OSError as error:
             raise NotStarted("unavailable", f"cannot make its process: {error.strerror}", "Tell an admin.") from None
         while self._reap():
@@ -94,15 +94,14 @@ class _Keeper:
         self._streams.finish()
         return Ending(outcome=self._outcome(), tasks=self._results if self._launch.tasks else None)
 
-    def _start(self) -> int:
+    def _start(self, first: FirstProcess) -> int:
         launch, streams = self._launch, self._streams
         traces.make(launch)
         streams.stderr.write("".join(f"muster: {note}\n" for note in launch.notes).encode())
         complaints, complain = os.pipe()
         questions, ask = (end.detach() for end in socket.socketpair())
-        # Its full width now, so that a full disk cannot fail the second write.
-        write_private(self._folder.started, f"{0:10}")
-        self._pid = spawn(launch, self._folder, Files(streams.theirs, complain, ask))
+        self._folder.note_start()
+        self._pid = first.start(self._folder, Files(streams.theirs, complain, ask))
         streams.hand_over()
         os.close(complain)
         os.close(ask)

@@ -6,6 +6,7 @@
 import fcntl
 import os
 import signal
+import socket
 import termios
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from typing import BinaryIO, NoReturn
 from muster.proto.keeping_pb2 import Account, Launch
 from muster_agent.keeping import cgroups, containers, snapshots, tasks
 from muster_agent.keeping.failures import NotStarted
-from muster_agent.keeping.folders import TreeFolder
+from muster_agent.keeping.folders import PATH_BYTES, TreeFolder
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,44 @@ class Files:
     questions: int
 
 
-def spawn(launch: Launch, folder: TreeFolder, files: Files) -> int:
-    return fork(lambda: _become(launch, folder, files), files.complaints)
+class FirstProcess:
+    """Forked before its tree is known, so that a start need not wait for that. It exits if its keeper does first."""
+
+    def __init__(self) -> None:
+        self._line, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with theirs:
+            self._pid = os.fork()
+            if not self._pid:
+                self._line.close()
+                _stand_by(theirs)
+
+    def start(self, folder: TreeFolder, files: Files) -> int:
+        """Return its id."""
+        with self._line:
+            passed = *files.streams, files.complaints, files.questions
+            socket.send_fds(self._line, [os.fsencode(folder.path)], passed)
+        return self._pid
 
 
 def fork(work: Callable[[], None], complaints: int) -> int:
-    if pid := os.fork():
-        return pid
+    return os.fork() or _end_with(work, complaints)
+
+
+def _stand_by(line: socket.socket) -> NoReturn:
+    try:
+        # Or the agent's requests could be left with a reader that never reads.
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        path, passed, _flags, _address = socket.recv_fds(line, PATH_BYTES, 5)
+        stdin, stdout, stderr, complaints, questions = passed
+        for file in passed:
+            os.set_inheritable(file, False)
+        folder, files = TreeFolder(Path(os.fsdecode(path))), Files((stdin, stdout, stderr), complaints, questions)
+        _end_with(lambda: _become(Launch.FromString(folder.launch.read_bytes()), folder, files), complaints)
+    finally:
+        os._exit(1)
+
+
+def _end_with(work: Callable[[], None], complaints: int) -> NoReturn:
     try:
         try:
             work()

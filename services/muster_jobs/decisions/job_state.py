@@ -32,6 +32,7 @@ class Jobs(State):
         self.known_users = KnownUsers(self)
         self.users = self.known_users.table
         self.claims = self.table("known_claims", Claim)
+        self.claims_by_cause = Groups(self.claims, lambda claim: [claim.cause] if claim.cause else [])
 
         self.jobs = self.table("jobs", Job)
         self.finished_jobs = Finished(self.jobs, lambda job: job.finished_ms, retention)

@@ -5,7 +5,7 @@ from muster.kit.faults import shorten
 from muster.kit.known_users import unmapped
 from muster.kit.retention import SLICE
 from muster.kit.state import Draft
-from muster.proto.claims_pb2 import Claim, ClaimRequest
+from muster.proto.claims_pb2 import Claim, ClaimRequest, Resumption
 from muster.proto.common_pb2 import Error
 from muster.proto.nodes_pb2 import Node
 from muster.proto.runs_pb2 import Outcome, Run, RunReport, Work
@@ -43,6 +43,15 @@ def follow_claim(state: Jobs, _old: Claim | None, claim: Claim | None, draft: Dr
 def claim_to_request(state: Jobs, work_id: str) -> ClaimRequest | None:
     work = state.work[work_id]
     return work.claim if work.state == Work.WAITING else None
+
+
+def claims_to_resume(state: Jobs) -> list[Resumption]:
+    lost = ((state.claims[id], state.work.get(id)) for id in state.claims_by_cause[NODE_LOST])
+    return [
+        Resumption(id=work.id, incarnation=work.incarnation)
+        for claim, work in lost
+        if work and work.state == Work.RUNNING and work.incarnation > claim.incarnation
+    ]
 
 
 def refuse(work_id: str, error: Error, state: Jobs, draft: Draft) -> None:

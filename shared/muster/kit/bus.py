@@ -16,6 +16,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from itertools import count
 
+import nats.aio.client
 import nats.errors
 from nats.aio.client import Client
 
@@ -37,6 +38,9 @@ _MOST_BYTES = limits.MESSAGE_BYTES - limits.KIB
 # While NATS reloads its accounts it turns away whoever is logging in, so that is believed only after these.
 _LOGIN_PAUSES_S = 0.05, 0.1, 0.2
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+
+# At its own 32 KiB, nats-py stops and restarts reading many times for each large message.
+nats.aio.client.DEFAULT_BUFFER_SIZE = 512 * limits.KIB
 
 # nats-py starts TLS in a way that makes asyncio say this, to no purpose, whenever a connection closes.
 logging.getLogger("asyncio").addFilter(lambda record: "returning true from eof_received" not in str(record.msg))

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 
+from muster.kit.memory import expect_large_buffers
 from muster.reader.sources import Dropped
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class BusSource:
         self._read_or_wait = partial(read, wait_ms=wait_ms) if wait_ms else read
         self._loop = asyncio.get_running_loop()
         self._known_size = 0
+        expect_large_buffers()
 
     def size(self) -> int:
         return self._on_loop(lambda: [self._read(offset=0, limit=1)])[0].size
