@@ -52,6 +52,7 @@ def build(_retention: Retention) -> Service[Processes]:
             Mirror("users", state.users.table, claims.note_news),
         ],
         chores=CHORES,
+        on_restore=rollouts.note_restore,
         tasks=[claimant.run, _converge_promptly],
     )
 

@@ -13,7 +13,7 @@ from muster.proto.instances_pb2 import Instance
 from muster.proto.nodes_pb2 import Node
 from tests.commands.workshop import is_gone
 from tests.lrp.cable import Cable
-from tests.lrp.farm import Farm, instances, printed, process, run, settled, until
+from tests.lrp.farm import SERVICES, Farm, instances, printed, process, run, settled, until
 from tests.support.lab import eventually
 
 pytestmark = pytest.mark.long
@@ -151,6 +151,41 @@ async def test_a_new_store_stops_nothing_adopts_what_is_desired_again_and_ends_t
     await farm.muster("fresh", "lab")
     await eventually(lambda: is_gone(forgotten.pid))
     assert [it.pid for it in await settled(cluster, "wanted")] == [wanted.pid]
+
+
+@pytest.mark.parametrize("goes_back", [False, True])
+async def test_a_restore_stops_no_instance_that_is_newer_than_its_backup(farm, tmp_path, goes_back):
+    await asyncio.to_thread(farm.start, "objects", "jobs")
+    old, new = process("p"), process("p", run("exec sleep 999"))
+    async with farm.connect() as cluster:
+        await cluster.lrps.apply(desired_lrp=old)
+        (replaced,) = await settled(cluster, "p")
+        await farm.muster("backup", tmp_path / "lab.tar")
+        await cluster.lrps.apply(desired_lrp=new)
+        await cluster.lrps.apply(desired_lrp=process("later"))
+        (newer,), (later,) = await settled(cluster, "p"), await settled(cluster, "later")
+
+        await farm.muster("restore", tmp_path / "lab.tar", "--data", tmp_path / "restored")
+        farm.kill(*SERVICES)
+        for service in SERVICES:
+            for path in farm.layout.folder(service).glob(f"{service}.db*"):
+                path.unlink()
+            shutil.copy(tmp_path / "restored" / service / f"{service}.db", farm.layout.folder(service))
+        await asyncio.to_thread(farm.start, *SERVICES)
+
+        async def is_taken_back():
+            found = await instances(cluster, "p")
+            claimed = {it.id for it in (await cluster.claims.list()).claims}
+            return [(it.pid, it.ready, it.presence, it.claim_id in claimed) for it in found] == [
+                (newer.pid, True, 0, True)
+            ]
+
+        await eventually(is_taken_back)
+        await until(cluster, "later", lambda it: it.orphan and it.pid == later.pid)
+        assert await is_taken_back()
+        await cluster.lrps.apply(desired_lrp=old if goes_back else new)
+        (last,) = await settled(cluster, "p")
+        assert (last.pid == newer.pid, is_gone(replaced.pid), is_gone(later.pid)) == (not goes_back, True, False)
 
 
 async def test_a_crash_is_mended_with_no_cluster_and_a_killed_conductor_or_keeper_by_the_agent(farm, cluster, tmp_path):

@@ -70,7 +70,7 @@ def apply(state: Processes, request: ApplyLrpRequest, draft: Draft) -> ApplyLrpR
         lrp.user, lrp.created_ms, lrp.restarts = before.user, before.created_ms, before.restarts
         lrp.version = before.version
         lrp.desired_lrp.modification_tag.CopyFrom(before.desired_lrp.modification_tag)
-    is_changed = lrp != before
+    is_changed = lrp != before or state.version_by_id[lrp.version].restored
     if is_changed:
         _put(state, lrp, before, draft)
     version = draft.get(state.versions, lrp.version)

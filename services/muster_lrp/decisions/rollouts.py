@@ -24,10 +24,22 @@ def roll(state: Processes, draft: Draft) -> None:
             state.processes_to_roll.add(guid)
         elif goal:
             _grow(state, guid, goal)
-            for id in _next_in_turn(state, goal, [id for id in older if not state.version_by_id[id].withdrawn]):
+            for id in _next_in_turn(state, goal, [id for id in older if _is_to_be_replaced(state, id, goal)]):
                 instance = state.instances[id]
                 instance.superseded = True
                 draft.put(state.instances, instance)
+
+
+def note_restore(state: Processes, draft: Draft) -> None:
+    for goal in state.goals.values():
+        version = state.versions[goal.version]
+        version.restored = True
+        draft.put(state.versions, version)
+
+
+def _is_to_be_replaced(state: Processes, version_id: str, goal: Goal) -> bool:
+    version = state.version_by_id[version_id]
+    return not (version.withdrawn or (version.hearsay and state.version_by_id[goal.version].restored))
 
 
 def _grow(state: Processes, guid: str, goal: Goal) -> None:

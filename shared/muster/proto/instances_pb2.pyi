@@ -226,7 +226,7 @@ class AssignmentReply(_message.Message):
     def __init__(self, assignment: _Optional[_Union[Assignment, _Mapping]] = ..., revision: _Optional[int] = ...) -> None: ...
 
 class Version(_message.Message):
-    __slots__ = ("id", "process_guid", "domain", "user", "digest", "muster", "claim", "obstacle", "withdrawn", "hearsay")
+    __slots__ = ("id", "process_guid", "domain", "user", "digest", "muster", "claim", "obstacle", "withdrawn", "hearsay", "restored")
     ID_FIELD_NUMBER: _ClassVar[int]
     PROCESS_GUID_FIELD_NUMBER: _ClassVar[int]
     DOMAIN_FIELD_NUMBER: _ClassVar[int]
@@ -237,6 +237,7 @@ class Version(_message.Message):
     OBSTACLE_FIELD_NUMBER: _ClassVar[int]
     WITHDRAWN_FIELD_NUMBER: _ClassVar[int]
     HEARSAY_FIELD_NUMBER: _ClassVar[int]
+    RESTORED_FIELD_NUMBER: _ClassVar[int]
     id: str
     process_guid: str
     domain: str
@@ -247,7 +248,8 @@ class Version(_message.Message):
     obstacle: str
     withdrawn: bool
     hearsay: bool
-    def __init__(self, id: _Optional[str] = ..., process_guid: _Optional[str] = ..., domain: _Optional[str] = ..., user: _Optional[str] = ..., digest: _Optional[str] = ..., muster: _Optional[_Union[_lrps_pb2.ProcessOptions, _Mapping]] = ..., claim: _Optional[_Union[_claims_pb2.ClaimRequest, _Mapping]] = ..., obstacle: _Optional[str] = ..., withdrawn: _Optional[bool] = ..., hearsay: _Optional[bool] = ...) -> None: ...
+    restored: bool
+    def __init__(self, id: _Optional[str] = ..., process_guid: _Optional[str] = ..., domain: _Optional[str] = ..., user: _Optional[str] = ..., digest: _Optional[str] = ..., muster: _Optional[_Union[_lrps_pb2.ProcessOptions, _Mapping]] = ..., claim: _Optional[_Union[_claims_pb2.ClaimRequest, _Mapping]] = ..., obstacle: _Optional[str] = ..., withdrawn: _Optional[bool] = ..., hearsay: _Optional[bool] = ..., restored: _Optional[bool] = ...) -> None: ...
 
 class VersionDocument(_message.Message):
     __slots__ = ("id", "desired_lrp")
