@@ -8,6 +8,7 @@ from muster.kit.callers import ADMIN, MEMBER, NODE, USER_NAME, Caller
 from muster.kit.state import Draft
 from muster.proto.common_pb2 import IdRequest
 from muster.proto.users_pb2 import AddUserRequest, Login, UpdateUserRequest, User, UserReply
+from muster_nodes.decisions import subscriptions
 from muster_nodes.decisions.state import Registry
 
 # A greater cost would let one user tie up NATS by connecting.
@@ -63,6 +64,7 @@ def revoke(state: Registry, request: IdRequest, draft: Draft) -> UserReply:
         user.revoked = True
         draft.put(state.users, user, "revoked")
         draft.remove(state.logins, Login(id=user.id))
+        subscriptions.end_all(state, user.id, draft)
     return UserReply(user=user)
 
 

@@ -1,16 +1,11 @@
 """Times and amounts, for messages."""
 
 from collections.abc import Iterable
-from time import gmtime, strftime
 
+from muster.text import moment as moment
 from muster_planner.decisions.amounts import UNIT
 
 _UNITS = ("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1)
-
-
-def moment(time_ms: int) -> str:
-    seconds, ms = divmod(max(0, time_ms), 1000)
-    return strftime("%Y-%m-%dT%H:%M:%S", gmtime(seconds)) + (f".{ms:03}Z" if ms else "Z")
 
 
 def length(duration_ms: int) -> str:

@@ -9,6 +9,7 @@ from muster.client.calls.attempts import AttemptsCalls
 from muster.client.calls.booking_uses import BookingUsesCalls
 from muster.client.calls.claims import ClaimsCalls
 from muster.client.calls.daily_uses import DailyUsesCalls
+from muster.client.calls.destinations import DestinationsCalls
 from muster.client.calls.domains import DomainsCalls
 from muster.client.calls.errors import ErrorsCalls
 from muster.client.calls.graph_slots import GraphSlotsCalls
@@ -18,6 +19,7 @@ from muster.client.calls.jobs import JobsCalls
 from muster.client.calls.lrps import LrpsCalls
 from muster.client.calls.namespaces import NamespacesCalls
 from muster.client.calls.node_uses import NodeUsesCalls
+from muster.client.calls.notices import NoticesCalls
 from muster.client.calls.objects import ObjectsCalls
 from muster.client.calls.placements import PlacementsCalls
 from muster.client.calls.plans import PlansCalls
@@ -25,6 +27,7 @@ from muster.client.calls.quotas import QuotasCalls
 from muster.client.calls.reservations import ReservationsCalls
 from muster.client.calls.runs import RunsCalls
 from muster.client.calls.stores import StoresCalls
+from muster.client.calls.subscriptions import SubscriptionsCalls
 from muster.client.calls.users import UsersCalls
 from muster.client.calls.workers import WorkersCalls
 from muster.client.checkpoints import Checkpoints
@@ -105,6 +108,17 @@ class BlockingDailyUses(twin.Twin):
     snapshot = twin.call(DailyUsesCalls.snapshot)
     events = twin.iterator(DailyUsesCalls.events)
     follow = twin.iterator(DailyUsesCalls.follow)
+
+
+class BlockingDestinations(twin.Twin):
+    allow = twin.call(DestinationsCalls.allow)
+    remove = twin.call(DestinationsCalls.remove)
+    list = twin.call(DestinationsCalls.list)
+    watch = twin.call(DestinationsCalls.watch)
+    all = twin.iterator(DestinationsCalls.all)
+    snapshot = twin.call(DestinationsCalls.snapshot)
+    events = twin.iterator(DestinationsCalls.events)
+    follow = twin.iterator(DestinationsCalls.follow)
 
 
 class BlockingDomains(twin.Twin):
@@ -296,6 +310,16 @@ class BlockingNodes(twin.Twin):
     heard = twin.iterator(Nodes.heard)
 
 
+class BlockingNotices(twin.Twin):
+    mark_read = twin.call(NoticesCalls.mark_read)
+    list = twin.call(NoticesCalls.list)
+    watch = twin.call(NoticesCalls.watch)
+    all = twin.iterator(NoticesCalls.all)
+    snapshot = twin.call(NoticesCalls.snapshot)
+    events = twin.iterator(NoticesCalls.events)
+    follow = twin.iterator(NoticesCalls.follow)
+
+
 class BlockingObjects(twin.Twin):
     add = twin.call(ObjectsCalls.add)
     remove = twin.call(ObjectsCalls.remove)
@@ -392,6 +416,17 @@ class BlockingStores(twin.Twin):
     lrp = twin.call(StoresCalls.lrp)
 
 
+class BlockingSubscriptions(twin.Twin):
+    add = twin.call(SubscriptionsCalls.add)
+    remove = twin.call(SubscriptionsCalls.remove)
+    list = twin.call(SubscriptionsCalls.list)
+    watch = twin.call(SubscriptionsCalls.watch)
+    all = twin.iterator(SubscriptionsCalls.all)
+    snapshot = twin.call(SubscriptionsCalls.snapshot)
+    events = twin.iterator(SubscriptionsCalls.events)
+    follow = twin.iterator(SubscriptionsCalls.follow)
+
+
 class BlockingTaskLeases(twin.Twin):
     add = twin.call(TaskLeases.add)
     get = twin.call(TaskLeases.get)
@@ -453,6 +488,7 @@ class BlockingCluster:
         self.checkpoints = BlockingCheckpoints(cluster.checkpoints, loop)
         self.claims = BlockingClaims(cluster.claims, loop)
         self.daily_uses = BlockingDailyUses(cluster.daily_uses, loop)
+        self.destinations = BlockingDestinations(cluster.destinations, loop)
         self.domains = BlockingDomains(cluster.domains, loop)
         self.errors = BlockingErrors(cluster.errors, loop)
         self.graph_slots = BlockingGraphSlots(cluster.graph_slots, loop)
@@ -466,6 +502,7 @@ class BlockingCluster:
         self.namespaces = BlockingNamespaces(cluster.namespaces, loop)
         self.node_uses = BlockingNodeUses(cluster.node_uses, loop)
         self.nodes = BlockingNodes(cluster.nodes, loop)
+        self.notices = BlockingNotices(cluster.notices, loop)
         self.objects = BlockingObjects(cluster.objects, loop)
         self.placements = BlockingPlacements(cluster.placements, loop)
         self.plans = BlockingPlans(cluster.plans, loop)
@@ -474,6 +511,7 @@ class BlockingCluster:
         self.reservations = BlockingReservations(cluster.reservations, loop)
         self.runs = BlockingRuns(cluster.runs, loop)
         self.stores = BlockingStores(cluster.stores, loop)
+        self.subscriptions = BlockingSubscriptions(cluster.subscriptions, loop)
         self.task_leases = BlockingTaskLeases(cluster.task_leases, loop)
         self.tasks = BlockingTasks(cluster.tasks, loop)
         self.users = BlockingUsers(cluster.users, loop)
