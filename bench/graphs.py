@@ -210,7 +210,7 @@ def build(count, operator=add):
 
 
 def without_a_cluster():
-    for count, goal in (10_000, None), (100_000, 2000), (1_000_000, None):
+    for count, goal in (10_000, None), (100_000, 2000), (400_000, None):
         yield Row(
             f"Building and validating {count:,} nodes", "ms", time_ms(build, count), goal=goal, less_is_better=True
         )
@@ -223,7 +223,8 @@ def without_a_cluster():
 def run():
     yield from without_a_cluster()
     if [name for _index, name in socket.if_nameindex()] == ["lo"]:
-        yield from beside("Ray", ray_side, 2 * ROUNDS - 1)
+        yield from beside("Ray", ray_side, ROUNDS)
     else:
         print("Ray is left out, since this machine has a network; bench/graphs.py says how.", file=sys.stderr)
-    yield from beside("Dask", dask_side, ROUNDS)
+    # One round, since it takes so long.
+    yield from beside("Dask", dask_side, 1)

@@ -24,6 +24,11 @@ def test_calls_compose_with_keywords_and_containers():
     assert (len(pipeline.graph.nodes), len(pipeline.graph.sources)) == (3, 1)
 
 
+def test_a_pipelines_picture_has_its_names():
+    drawn = Pipeline.of({"sum": add(source("x"))})._repr_markdown_()
+    assert all(box in drawn for box in ('(["x"])', '["add"]', '(["sum"])'))
+
+
 def test_a_deep_composition():
     total = add(0)
     for _ in range(3000):

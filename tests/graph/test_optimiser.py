@@ -12,6 +12,7 @@ from hypothesis import given, settings
 
 from muster.graph import Command, Graph, Step, optimise, optimiser
 from muster.graph.fingerprints import Fingerprints
+from muster.graph.program import Preparation
 from tests.graph.samples import graphs, line
 
 
@@ -142,6 +143,15 @@ def test_a_changed_script_is_another_command(tmp_path, shell):
     before = digest(Command(["sh", script], shell=shell))
     script.write_text("echo 2")
     assert digest(Command(["sh", script], shell=shell)) != before
+
+
+@pytest.mark.parametrize(("is_shared", "pickles"), [(True, 1), (False, 8)])
+def test_large_operators_travel_apart_unless_they_share_their_bytes(is_shared, pickles):
+    shared = bytes(2**21)
+    graph, x, *_ = line(*(partial(max, shared if is_shared else bytes(2**21)) for _ in range(8)))
+    program, _ = Preparation(graph, {x: 1}, {}, reuse=False).finish(())
+    assert len({step.first_part for step in program.steps if step.name.startswith("max")}) == pickles
+    assert sum(map(len, program.parts)) < (pickles + 0.1) * 2**21
 
 
 def test_digests_are_the_same_in_every_process():

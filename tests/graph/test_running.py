@@ -103,6 +103,16 @@ async def test_large_values_are_objects_which_go_when_no_longer_needed(cluster):
     await eventually(only_the_output_is_left)
 
 
+async def test_a_step_that_changes_a_large_input_changes_only_its_own_copy(cluster):
+    def spoil(both):
+        both["array"][:] = 0
+        return both["array"].sum()
+
+    both = step(lambda: {"array": numpy.ones(10**6), "text": "x" * 10**6})()
+    results = await cluster.graphs.run({"spoilt": step(spoil)(both), "both": both})
+    assert (results["spoilt"], results["both"]["array"].sum(), len(results["both"]["text"])) == (0, 10**6, 10**6)
+
+
 async def test_a_failing_step_reports_its_traceback_and_what_it_blocks(cluster, diary):
     def divide(n):
         print("dividing")
@@ -159,6 +169,16 @@ async def test_a_changed_module_is_neither_reused_nor_run_by_a_warm_worker(clust
         (tmp_path / "changing.py").write_text(f"ANSWER = {value}")
         assert await cluster.graphs.run({"out": step(answer, pure=True)()}) == {"out": value}
     assert "reuse: answer" in await cluster.graphs.explain({"out": step(answer, pure=True)()})
+
+
+async def test_explaining_reuse(cluster):
+    pipeline = {"out": step(str)(step(neg, pure=True)(step(abs, pure=True)(1234)))}
+    await cluster.graphs.run(pipeline)
+    assert (await cluster.graphs.explain(pipeline)).splitlines() == [
+        "reuse: neg (node 1) has an earlier result",
+        "prune: abs (node 0) is not needed",
+    ]
+    assert "reuse" not in await cluster.graphs.explain(pipeline, reuse=False)
 
 
 async def test_one_users_results_are_not_anothers(works, cluster):
@@ -228,8 +248,8 @@ async def test_running_inside_a_booking(cluster):
         (partial(sys.exit, 3), {}, "SystemExit: 3"),
         (Step(os.abort, once=True), {}, "its worker was killed by SIGABRT, and it is declared to run only once"),
         (Step(int, resources={"tpu": 1}), {}, r"step int \(node 0\) cannot have a worker: no .* tpu=1"),
-        (int, {"python": "/nowhere/python"}, "no worker could be started on node 'local'.*/nowhere/python"),
-        (int, {"python": "false"}, "no worker could be started on node 'local': it exited with code 1"),
+        (int, {"python": "/nowhere/python"}, "node 'local', no worker could be started.*/nowhere/python"),
+        (int, {"python": "false"}, "node 'local', no worker could be started: it exited with code 1"),
         (int, {"booking": "nope"}, "'nope' does not exist"),
     ],
 )

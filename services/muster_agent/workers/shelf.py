@@ -16,7 +16,7 @@ import psutil
 from muster.client import Cluster
 from muster.client.graph_results import read_result
 from muster.client.nodes import Membership
-from muster.errors import Busy, MusterError, NotFound, Unavailable
+from muster.errors import MusterError, NotFound, Unavailable
 from muster.kit import limits
 from muster.proto.graphs_pb2 import ReadResultRequest, ResultRange
 from muster.proto.keeping_pb2 import Account
@@ -130,7 +130,7 @@ class Shelf:
         place = {"node_id": self._me.id, "incarnation": self._me.incarnation}
         locations = [{"object_id": id, "size": self._kept[id].size if id in self._kept else 0, **place} for id in ids]
         while locations:
-            with suppress(Busy, Unavailable):
+            with suppress(MusterError):
                 results = (await call(locations=locations)).results
                 locations = [
                     it for it, end in zip(locations, results, strict=True) if end.error.code == Unavailable.code

@@ -65,7 +65,8 @@ class Slot:
         self._ends: list[StepEnd] = []
 
     async def serve(self) -> None:
-        with suppress(_Gone):
+        # If even the failure cannot be reported, the slot is left to its end. The agent has other work to keep.
+        with suppress(_Gone, MusterError):
             try:
                 await self._serve()
             except (MusterError, OSError) as error:
@@ -119,7 +120,8 @@ class Slot:
                 raise _Gone
             if (failures := failures + is_new) == _STARTS or worker.outcome.HasField("error"):
                 said = Stream(shop.host.trees.output_folder(worker.tree.id), "stderr").last_lines(2048).strip()
-                raise Internal(worker.outcome.error.message or f"it {_fate(worker)}\n{said or worker.last_printed()}")
+                why = worker.outcome.error.message or f"it {_fate(worker)}\n{said or worker.last_printed()}"
+                raise Internal(f"no worker could be started: {why.strip()}")
 
     async def _gather(self, reply: ExchangeReply, worker: Worker) -> Batch:
         """Bring the code and the inputs of some steps within the worker's reach."""

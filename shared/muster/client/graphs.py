@@ -118,11 +118,12 @@ class Graphs(GraphsCalls):
 
         async def download() -> None:
             from muster.client.graph_results import read_result
+            from muster.graph import stored
 
             while large:
                 result = large.pop()
                 try:
-                    value = await read_result(Cluster(self._link), id, result, pickle.load)
+                    value = await read_result(Cluster(self._link), id, result, stored.read_from)
                 except NotFound:
                     lost.append(StepTry(number=result.number, attempt=result.attempt))
                 else:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn, overload
 
+from muster.graph import pictures
 from muster.graph.commands import Command
 from muster.graph.errors import GraphError, some
 from muster.graph.graph import Graph
@@ -153,8 +154,19 @@ class Pipeline:
         values = self.graph.evaluate(self.bound(inputs or {}))
         return {name: values[sink] for name, sink in self.outputs.items()}
 
+    def to_mermaid(self) -> str:
+        return pictures.mermaid(self.graph, self.names)
+
+    def to_dot(self) -> str:
+        return pictures.dot(self.graph, self.names)
+
+    @property
+    def names(self) -> dict[str, str]:
+        """The name of each source and sink."""
+        return {id: name for name, id in (*self.inputs.items(), *self.outputs.items())}
+
     def _repr_markdown_(self) -> str | None:
-        return self.graph._repr_markdown_()
+        return self.graph._repr_markdown_() and f"```mermaid\n{self.to_mermaid()}```"
 
 
 def _text(word: Any) -> str:

@@ -154,10 +154,10 @@ class Graph:
         return running.to_dask(self, inputs or {})
 
     def to_mermaid(self) -> str:
-        return pictures.mermaid(self)
+        return pictures.mermaid(self, {})
 
     def to_dot(self) -> str:
-        return pictures.dot(self)
+        return pictures.dot(self, {})
 
     def to_bytes(self) -> bytes:
         """Return the graph, with its operators' code, as a pickle."""

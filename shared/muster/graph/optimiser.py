@@ -71,9 +71,11 @@ def merge(graph: Graph, prints: Fingerprints) -> Rewrite:
 def reuse(graph: Graph, known: Mapping[NodeId, Operator]) -> Rewrite:
     """Have each node with a known result get it from an operator without dependencies. Prune afterwards."""
     original = graph
-    for node, recall in known.items():
-        graph = graph.set_operator(node, recall).set_dependencies(node, ())
+    for node in known:
+        graph = graph.set_dependencies(node, ())
     used = oldest_first(known.keys() & order.feeding_sinks(graph)) if known else []
+    for node in used:
+        graph = graph.set_operator(node, known[node])
     return Rewrite(graph, [Note("reuse", f"{original.describe(node)} has an earlier result") for node in used])
 
 

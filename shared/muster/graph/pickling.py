@@ -9,7 +9,7 @@ import io
 import pickle
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import CodeType, FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -28,8 +28,8 @@ _REGISTRY = threading.Lock()
 
 
 class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, file: Any) -> None:
-        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+    def __init__(self, file: Any, buffer_callback: Callable[[pickle.PickleBuffer], bool] | None = None) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL, buffer_callback)
         # The user's top-level packages, from which the reader will import something.
         self.imported: set[str] = set()
 
@@ -41,6 +41,9 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return _in_file, (*self.dispatch_table[CodeType](value), value.co_filename)
         if not isinstance(value, _NAMED):
             return NotImplemented
+        if isinstance(value, FunctionType) and "<" in value.__qualname__:
+            # A lambda or an inner function travels whole in any case.
+            return super().reducer_override(value)
         name = value.__name__ if isinstance(value, ModuleType) else value.__module__
         if not project.is_own(name):
             return super().reducer_override(value)

@@ -8,7 +8,7 @@ from muster.graph import optimiser, pickling
 from muster.graph.errors import GraphError
 from muster.graph.fingerprints import Fingerprints
 from muster.graph.graph import Graph
-from muster.graph.ids import NodeId, SinkId, SourceId
+from muster.graph.ids import NodeId, SourceId
 from muster.graph.operators import Chain, Operator, Resources, Step, duration_ms, name_of, options_of
 from muster.kit.limits import KIB, MIB
 from muster.proto.steps_pb2 import GraphStep
@@ -31,9 +31,7 @@ class Program:
 class Preparation:
     """A graph on its way to a cluster: checked, pruned and merged. What is left depends on what can be reused."""
 
-    def __init__(
-        self, graph: Graph, inputs: Mapping[SourceId, Any], names: Mapping[SinkId, str], *, reuse: bool
-    ) -> None:
+    def __init__(self, graph: Graph, inputs: Mapping[SourceId, Any], names: Mapping[str, str], *, reuse: bool) -> None:
         prints = Fingerprints()
         done = optimiser.prune(optimiser.unfuse(optimiser.bind(graph, inputs)))
         self._merged = done.then(optimiser.merge(done.graph, prints))
@@ -67,7 +65,7 @@ class Preparation:
 _EARLIER = Step(object, name="an earlier result", cpus=0)
 
 
-def _translate(graph: Graph, names: Mapping[SinkId, str]) -> tuple[Program, dict[str, GraphStep]]:
+def _translate(graph: Graph, names: Mapping[str, str]) -> tuple[Program, dict[str, GraphStep]]:
     if len(graph.nodes) > MOST_STEPS:
         raise GraphError(f"the graph has over {MOST_STEPS:,} steps to run", fix="Give each step more to do.")
     numbers: dict[str, int] = {node: number for number, node in enumerate(graph.in_order)}
@@ -127,12 +125,20 @@ def _pickles(
 ) -> Iterator[tuple[list[NodeId], bytes]]:
     """Yield groups of nodes, each with its pickle. Those that share most of their bytes stay together."""
     waiting = [(nodes, whole)]
-    del whole
     while waiting:
         nodes, data = waiting.pop()
-        if len(data) > _PICKLE_BYTES and (middle := len(nodes) // 2):
-            halves = [(it, pickling.dumps([operators[node] for node in it])) for it in (nodes[middle:], nodes[:middle])]
-            if sum(len(half) for _nodes, half in halves) < 1.1 * len(data):
-                waiting += halves
-                continue
-        yield nodes, data
+        if len(data) > _PICKLE_BYTES and len(nodes) > 1 and (groups := _split(operators, nodes, len(data))):
+            waiting += reversed(groups)
+        else:
+            yield nodes, data
+
+
+def _split(operators: Mapping[NodeId, Operator], nodes: list[NodeId], size: int) -> list[tuple[list[NodeId], bytes]]:
+    """Return groups of about half the largest size, or none if together they would be much larger than the whole."""
+    groups, room, count = [], size * 1.1, max(1, len(nodes) * _PICKLE_BYTES // (2 * size))
+    for start in range(0, len(nodes), count):
+        group = nodes[start : start + count]
+        groups.append((group, data := pickling.dumps([operators[node] for node in group])))
+        if (room := room - len(data)) < 0:
+            return []
+    return groups

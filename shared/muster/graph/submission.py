@@ -109,8 +109,7 @@ def _prepare(graph: Runnable, inputs: Mapping[Any, Any], reuse: bool) -> Prepara
     if not isinstance(graph, Pipeline | Mapping):
         raise GraphError(f"{graph!r} cannot be run", fix='Give a Graph, a Pipeline, or {"name": deferred_value}.')
     pipeline = graph if isinstance(graph, Pipeline) else Pipeline.of(graph)
-    names = {sink: name for name, sink in pipeline.outputs.items()}
-    return Preparation(pipeline.graph, pipeline.bound(inputs), names, reuse=reuse)
+    return Preparation(pipeline.graph, pipeline.bound(inputs), pipeline.names, reuse=reuse)
 
 
 def _worker(options: Options) -> Process:

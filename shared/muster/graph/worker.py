@@ -9,18 +9,15 @@ import time
 import traceback
 from contextlib import suppress
 from functools import lru_cache
-from io import BufferedWriter
 from pathlib import Path
 from typing import Any
 
 from muster import working
-from muster.graph import project
+from muster.graph import project, stored
 from muster.graph.commands import CommandFailed
-from muster.graph.pickling import Pickler
 from muster.proto.steps_pb2 import StepEnd, StepOrder, StepResult
 from muster.proto.working_pb2 import Batch, Entry
 
-_INLINE_BYTES = 8 * 1024
 # What one batch reports must fit one message.
 _JOURNAL_BYTES = 512 * 1024
 _PICKLES_KEPT = 8
@@ -94,7 +91,7 @@ class _Worker:
             trouble = ""
             result = operator(*arguments)
             trouble = "Its result cannot be pickled and stored.\n"
-            self._store(result, end)
+            end.value, end.size = stored.store(result, self._folder.outbox, order.number)
         except _Missing as missing:
             end.cause = StepEnd.INPUT_LOST
             end.lost.number, end.lost.attempt = missing.args
@@ -105,18 +102,6 @@ class _Worker:
         # The next try must not see what this one did to its arguments.
         self._operators.cache_clear()
         return None
-
-    def _store(self, result: Any, end: StepEnd) -> None:
-        spool = _Spool(self._folder.outbox, end.number)
-        try:
-            Pickler(spool).dump(result)
-        finally:
-            if spool.file:
-                spool.file.close()
-        if spool.file:
-            end.size = spool.size
-        else:
-            end.value = spool.held
 
     def _load_operators(self, first_part: int) -> Any:
         with self._folder.code(first_part).open("rb") as file:
@@ -137,27 +122,6 @@ class _Missing(Exception):
     """With the number and the attempt of a result that is not on this node."""
 
 
-class _Spool:
-    """Keeps a small pickle in memory, and sends a large one to its file without copying it."""
-
-    def __init__(self, outbox: Path, number: int) -> None:
-        self.held, self.size = b"", 0
-        self.file: BufferedWriter | None = None
-        self._place = outbox, str(number)
-
-    def write(self, data: Any) -> None:
-        # A large array comes as a PickleBuffer, perhaps in Fortran order.
-        data = data.raw() if isinstance(data, pickle.PickleBuffer) else data
-        self.size += len(data)
-        if self.size <= _INLINE_BYTES:
-            self.held += data
-            return
-        if not self.file:
-            self.file = Path(*self._place).open("wb")  # noqa: SIM115
-            self.file.write(self.held)
-        self.file.write(data)
-
-
 def _load(result: StepResult) -> Any:
     if result.value:
         return pickle.loads(result.value)
@@ -166,7 +130,7 @@ def _load(result: StepResult) -> Any:
     except FileNotFoundError:
         raise _Missing(result.number, result.attempt) from None
     with file:
-        return pickle.load(file)
+        return stored.map_from(file)
 
 
 def _trace(error: BaseException) -> str:

@@ -43,7 +43,7 @@ def finish(state: JobStore, run: GraphRun, cause: str, draft: Draft, error: Erro
     _skip_some(state, run, draft)
     if job := state.jobs.get(run.job_id):
         job.outcome.cause = cause if cause not in ("", STEP_FAILED) else EXITED
-        job.outcome.exit_code = bool(cause) * 1
+        job.outcome.exit_code = 1 if cause else 0
         if job.finished_ms:
             draft.put(state.jobs, job)
         else:

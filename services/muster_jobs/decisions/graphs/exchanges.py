@@ -31,7 +31,7 @@ def report(state: JobStore, request: ExchangeRequest, draft: Draft) -> ExchangeR
     state.nodes.require_living(slot.run.node_id, request.incarnation, draft)
     run = state.graphs.runs[slot.graph_id]
     if request.failure:
-        message = f"no worker could be started on node {slot.run.node_id!r}: {request.failure}"
+        message = f"on node {slot.run.node_id!r}, {request.failure}"
         ending.finish(state, run, FAILED_TO_START, draft, Error(code="unavailable", message=message))
         return ExchangeReply()
     held = dict(state.graphs.courses[run.id].held.get(slot.claim_id, {}))

@@ -3,7 +3,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from cyclopts import App, Parameter
+from cyclopts import App, Parameter, validators
 
 from muster.cli.durations import parse_duration_ms
 from muster.cli.output import Json, cluster_session, print_json, print_table, printable
@@ -28,7 +28,7 @@ async def run(
     explain: Flag = False,
     dry_run: Flag = False,
     reuse: bool = True,
-    workers: int = 0,
+    workers: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 0,
     duration: Limit = "",
     booking: str = "",
     python: str = "",
@@ -161,8 +161,8 @@ def draw(file: str, /, *, format: Literal["mermaid", "dot"] = "mermaid") -> None
     """
     from muster.cli import pipelines
 
-    graph = pipelines.load(file).graph
-    print(graph.to_dot() if format == "dot" else graph.to_mermaid(), end="")
+    pipeline = pipelines.load(file)
+    print(pipeline.to_dot() if format == "dot" else pipeline.to_mermaid(), end="")
 
 
 async def _stay_or_leave(cluster: "Cluster", id: str, output: Path | None, detach: bool) -> None:
