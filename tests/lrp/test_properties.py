@@ -14,7 +14,8 @@ from muster.kit import json_out
 from muster.kit.schema import is_map
 from muster.proto.bbs_pb2 import DesiredLRP, DesiredLRPUpdate
 from muster.proto.lrps_pb2 import ConvertLrpRequest, GetLrpRequest, LrpDocumentRequest
-from muster_lrp import decisions
+from muster_lrp.decisions import desires
+from muster_lrp.decisions.state import Processes
 from tests.lrp.samples import FULL, as_message
 from tests.support.desk import Desk
 
@@ -61,17 +62,17 @@ def damaged(value, random):
 
 
 def try_everything(**document):
-    desk = Desk(decisions.Processes())
+    desk = Desk(Processes())
     requests = [
-        (decisions.validate, LrpDocumentRequest(**document)),
-        (decisions.desire, LrpDocumentRequest(**document)),
+        (desires.validate, LrpDocumentRequest(**document)),
+        (desires.desire, LrpDocumentRequest(**document)),
     ]
-    requests += [(decisions.convert, ConvertLrpRequest(version=version, **document)) for version in range(4)]
+    requests += [(desires.convert, ConvertLrpRequest(version=version, **document)) for version in range(4)]
     for decision, request in requests:
         with suppress(Invalid, TooLarge):
             json.loads(json_out.encode(desk.ask(decision, request)))
     for guid in desk.state.lrps.rows:
-        json.loads(json_out.encode(desk.ask(decisions.get, GetLrpRequest(process_guid=guid, version=0))))
+        json.loads(json_out.encode(desk.ask(desires.get, GetLrpRequest(process_guid=guid, version=0))))
 
 
 @given(randoms)
@@ -119,7 +120,7 @@ def test_json_and_protobuf_get_the_same_verdict(random):
     # JSON has no way to say an unnamed enum number, or a route that is not JSON.
     lrp = DesiredLRP(**fields | {"image_layers": None, "routes": None})
     requests = LrpDocumentRequest(desired_lrp=lrp), LrpDocumentRequest(desired_lrp_json=json_out.encode(lrp))
-    first, second = (Desk(decisions.Processes()).ask(decisions.validate, request) for request in requests)
+    first, second = (Desk(Processes()).ask(desires.validate, request) for request in requests)
     assert first == second
 
 
