@@ -9,6 +9,7 @@ import re
 import select
 import signal
 import socket
+import subprocess
 import sys
 import tarfile
 import termios
@@ -71,6 +72,11 @@ async def test_logs_start_at_any_offset_of_either_stream(shop, cluster):
     for offset in 700_001, -7, 10**9:
         printed = shop.run("logs", job.id, "--stream", "stdout", "--offset", offset)
         assert (printed.stdout, printed.stderr) == (whole[offset:], "")
+
+
+async def test_a_log_of_many_ranges_arrives_whole_and_in_order(shop, cluster):
+    job = await finished(cluster, await submit(cluster, "seq", 3_000_000))
+    assert shop.run("logs", job.id).stdout == subprocess.check_output(["seq", "3000000"], text=True)
 
 
 async def test_sync_sends_what_git_would_and_the_command_runs_in_a_copy(shop, tmp_path):

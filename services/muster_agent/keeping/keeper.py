@@ -171,6 +171,10 @@ class _Keeper:
         if self._container and containers.state_of(self._container).get("Pid"):
             containers.terminate(self._container)
             return
+        if self._launch.own_container.name and self._exit_code is None:
+            # It passes that on, and spares the engine's clients, which carry the container's last words.
+            os.kill(self._pid, signal.SIGTERM)
+            return
         # A shell ignores SIGTERM, and a stopped process would not see it.
         hang_up = [] if self._streams.terminal is None else [signal.SIGHUP]
         processes.signal_descendants(signal.SIGTERM, *hang_up, signal.SIGCONT)

@@ -136,8 +136,8 @@ class _Printer:
                 end if self.selection.follow else size,
             )
         label = None if not self._is_shared() else b"" if attempt.tasks else b"[%d] " % attempt.rank
-        sink = _Sink((sys.stdout if stream == "STDOUT" else sys.stderr).fileno(), label, self._writing)
-        await in_own_thread(partial(_copy, log, start + offset, end, sink))
+        sink = Sink((sys.stdout if stream == "STDOUT" else sys.stderr).fileno(), label, self._writing)
+        await in_own_thread(partial(copy_log, log, start + offset, end, sink))
 
     async def _read(self, number: int, stream: str, **fields: int) -> OutputRange:
         """While following, outlast any outage that the attempt may outlast."""
@@ -163,7 +163,7 @@ class _Printer:
                 return found
 
 
-class _Sink:
+class Sink:
     """One of our streams. With a label, even an empty one, it takes whole lines and puts that before each."""
 
     def __init__(self, file: int, label: bytes | None, writing: threading.Lock) -> None:
@@ -198,7 +198,7 @@ def _extent(attempt: Attempt, stream: str, task: int | None) -> tuple[int, int |
     return ends[turn - 1] if turn else 0, ends[turn] if turn < len(ends) else None
 
 
-def _copy(log: BusSource, start: int, end: int | None, sink: _Sink) -> None:
+def copy_log(log: BusSource, start: int, end: int | None, sink: Sink) -> None:
     with FileReader(log, start, growing=True) as reader:
         while end is None or reader.tell() < end:
             try:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from muster.cli.following import say
-from muster.cli.job_output import Selection, _copy, _Sink
+from muster.cli.job_output import Selection, Sink, copy_log
 from muster.cli.threads import in_own_thread
 from muster.client import Cluster
 from muster.client.collection import Listing
@@ -85,9 +85,9 @@ class _Printer:
         size = (await read(offset=0, limit=1)).size
         log = BusSource(f"{stream.lower()} of instance {instance.id}", read, wait_ms=_POLL_MS * follow)
         label = b"[%d] " % instance.index if self.is_labelled else None
-        sink = _Sink((sys.stdout if stream == "STDOUT" else sys.stderr).fileno(), label, self._writing)
+        sink = Sink((sys.stdout if stream == "STDOUT" else sys.stderr).fileno(), label, self._writing)
         await in_own_thread(
-            partial(_copy, log, max(0, size + start) if start < 0 else start, None if follow else size, sink)
+            partial(copy_log, log, max(0, size + start) if start < 0 else start, None if follow else size, sink)
         )
 
     async def _read_patiently(self, **fields: Any) -> OutputRange:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -38,18 +39,18 @@ class BusSource:
         self._read_or_wait = partial(read, wait_ms=wait_ms) if wait_ms else read
         self._loop = asyncio.get_running_loop()
         self._known_size = 0
+        # After a read of the largest size, the next is asked for at once, and comes while the caller is busy.
+        self._ahead: dict[tuple[int, int], Future[list[Range]]] = {}
         expect_large_buffers()
 
     def size(self) -> int:
-        return self._on_loop(lambda: [self._read(offset=0, limit=1)])[0].size
+        return self._ask(lambda: [self._read(offset=0, limit=1)]).result()[0].size
 
     def read_at(self, pos: int, size: int) -> bytes:
-        end = pos + min(size, _RANGES * _RANGE_BYTES)
-        # Only what is known to be there is asked for side by side, so that following costs one request at a time.
-        starts = range(pos, min(end, max(self._known_size, pos + 1)), _RANGE_BYTES)
-        ranges = self._on_loop(
-            lambda: [self._read_or_wait(offset=at, limit=min(end - at, _RANGE_BYTES)) for at in starts]
-        )
+        size = min(size, _RANGES * _RANGE_BYTES)
+        ranges = (self._ahead.pop((pos, size), None) or self._ask_for(pos, size)).result()
+        if size == _RANGES * _RANGE_BYTES and pos + 2 * size <= self._known_size:
+            self._ahead = {(pos + size, size): self._ask_for(pos + size, size)}
         if ranges and ranges[0].offset > pos:
             raise Dropped(ranges[0].offset)
         parts = []
@@ -63,14 +64,20 @@ class BusSource:
             self.complete |= found.complete and pos >= found.size
         return b"".join(parts)
 
-    def _on_loop(self, calls: Callable[[], list[Awaitable[Range]]]) -> list[Range]:
+    def _ask_for(self, pos: int, size: int) -> Future[list[Range]]:
+        end = pos + size
+        # Only what is known to be there is asked for side by side, so that following costs one request at a time.
+        starts = range(pos, min(end, max(self._known_size, pos + 1)), _RANGE_BYTES)
+        return self._ask(lambda: [self._read_or_wait(offset=at, limit=min(end - at, _RANGE_BYTES)) for at in starts])
+
+    def _ask(self, calls: Callable[[], list[Awaitable[Range]]]) -> Future[list[Range]]:
         if asyncio._get_running_loop() is self._loop:
             raise RuntimeError("it would block the cluster's event loop. Read in a thread, with asyncio.to_thread")
 
         async def ask() -> list[Range]:
             return await asyncio.gather(*calls())
 
-        return asyncio.run_coroutine_threadsafe(ask(), self._loop).result()
+        return asyncio.run_coroutine_threadsafe(ask(), self._loop)
 
 
 def job_log(cluster: "Cluster", id: str, stream: str = "STDOUT", *, wait_ms: int = 0, **fields: Any) -> BusSource:
