@@ -6,7 +6,8 @@ import statistics
 import subprocess
 import sys
 import time
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout
+from functools import partial
 
 import psutil
 
@@ -15,7 +16,7 @@ from bench.timing import percentile, scratch
 from muster.runs import is_success
 from tests.commands.workshop import Workshop, output, submit
 
-STARTS, LINES, TASKS = 100, 100, 10_000
+STARTS, LINES, TASKS, ROUNDS = 100, 100, 10_000, 2
 LOG_BYTES = 1000**3
 
 
@@ -91,14 +92,17 @@ async def large_log(shop, cluster):
     ]
 
 
-async def measure():
-    with scratch() as folder, Workshop.open(folder / "muster", "--keep-output-mb", "8192") as shop:
-        async with shop.connect() as cluster:
-            rows = [*await starts(cluster), *await followed_lines(shop, cluster), *await large_log(shop, cluster)]
-        return [*rows, *await array(shop, TASKS, 3)]
+async def connected(shop, work):
+    async with shop.connect() as cluster:
+        return await work(cluster)
 
 
 def run():
-    # A workshop prints its logs as it closes.
-    with redirect_stdout(None):
-        return asyncio.run(measure())
+    with scratch() as folder, ExitStack() as stack:
+        shop = stack.enter_context(Workshop.open(folder / "muster", "--keep-output-mb", "8192"))
+        for work in starts, partial(followed_lines, shop), partial(large_log, shop):
+            yield from asyncio.run(connected(shop, work))
+        yield from asyncio.run(array(shop, TASKS, ROUNDS))
+        # A workshop prints its logs as it closes.
+        with redirect_stdout(None):
+            stack.close()

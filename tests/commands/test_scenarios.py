@@ -98,6 +98,7 @@ def on_gpus(cluster, count, script="sleep 100", **fields):
     return submit(cluster, "sh", "-c", script, **{"resources": {"gpu": count} if count else {}} | fields)
 
 
+@pytest.mark.long
 async def test_s1_borrowers_are_warned_and_gone_when_a_daily_booking_starts(cluster):
     borrowers = [await on_gpus(cluster, 1, HEEDFUL, evictable=True) for _ in range(8)]
     borrowers = [await started(cluster, job) for job in borrowers]
@@ -142,6 +143,7 @@ async def test_s2_before_maintenance_a_long_job_starts_only_if_it_is_evictable(c
 
 
 @as_root
+@pytest.mark.long
 async def test_s4_a_process_from_ssh_is_shown_to_all_and_stopped_only_by_policy(shop, cluster, gpus, members, over_ssh):
     bobs, adas, elsewhere = over_ssh("daemon"), over_ssh("nobody"), over_ssh("daemon")
     gpus.show({0: Gpu((bobs.pid,)), 1: Gpu((adas.pid,)), 5: Gpu((elsewhere.pid,))})
@@ -164,6 +166,7 @@ async def test_s4_a_process_from_ssh_is_shown_to_all_and_stopped_only_by_policy(
 
 
 @as_root
+@pytest.mark.long
 async def test_s5_an_idle_booking_is_warned_of_and_released_and_busy_ones_stay(shop, cluster, gpus, members, over_ssh):
     async with shop.connect(members[0]) as ada:
         with_job, with_ssh = await book(ada, 1, device_ids=["0"]), await book(ada, 1, device_ids=["1"])
@@ -212,6 +215,7 @@ async def test_s8_a_large_job_keeps_its_start_while_small_ones_keep_coming(shop,
     assert large.started_ms <= min([(await started(cluster, job)).started_ms for job in long])
 
 
+@pytest.mark.long
 async def test_s10_a_stubborn_tree_is_gone_before_the_next_booking_and_cannot_extend_into_it(cluster, tmp_path):
     first = await book(cluster, 8, duration_ms=6000, pinned=True)
     second = await book(cluster, 8, first.last_end_ms, pinned=True)
@@ -226,7 +230,9 @@ async def test_s10_a_stubborn_tree_is_gone_before_the_next_booking_and_cannot_ex
 
 
 @as_root
-@pytest.mark.parametrize("as_array", [True, False], ids=["an array", "separate jobs"])
+@pytest.mark.parametrize(
+    "as_array", [True, pytest.param(False, marks=pytest.mark.long)], ids=["an array", "separate jobs"]
+)
 async def test_s23_a_short_job_takes_the_next_free_gpu_from_a_sweep(shop, cluster, members, as_array):
     async with shop.connect(members[0]) as ada, shop.connect(members[1]) as bob:
         arrays = ["0-199"] if as_array else [""] * 200
