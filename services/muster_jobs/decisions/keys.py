@@ -3,7 +3,7 @@
 from muster.errors import Conflict, Invalid, MusterError, TooLarge
 from muster.kit.state import Draft
 from muster.proto.common_pb2 import Ack
-from muster.proto.keys_pb2 import CommitKeysRequest, Key, KeyCheck, KeyPut, KeyPutResult, KeyResult
+from muster.proto.keys_pb2 import CommitKeysRequest, Key, KeyCheck, KeyPut, KeyResult
 from muster.proto.namespaces_pb2 import NameRequest
 from muster.proto.store_pb2 import Mark
 from muster_jobs.decisions import leases
@@ -14,7 +14,7 @@ from muster_jobs.decisions.state import JobStore
 KEYS_PER_LEASE = 4096
 
 
-def put(state: JobStore, item: KeyPut, draft: Draft) -> KeyPutResult:
+def put(state: JobStore, item: KeyPut, draft: Draft) -> dict[str, int]:
     namespace, name, token = state.namespaces.write_in(item.namespace, draft), item.name, item.lease_token
     id = scope(namespace) + name
     _require_conditions(state, id, item, draft)
@@ -25,7 +25,7 @@ def put(state: JobStore, item: KeyPut, draft: Draft) -> KeyPutResult:
     revision = draft.next_revision
     key = Key(id=id, name=name, namespace=namespace, value=item.value, revision=revision, lease_token=token)
     draft.put(state.keys, key)
-    return KeyPutResult(revision=revision)
+    return {"revision": revision}
 
 
 def get(state: JobStore, item: NameRequest, draft: Draft) -> KeyResult:

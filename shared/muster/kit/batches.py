@@ -48,8 +48,8 @@ def for_each_item(endpoint: Endpoint, decide: Decision[S]) -> Decision[S]:
     check = rules.item_checker(first_field(endpoint.request))
 
     def decide_batch(state: S, request: Any, draft: Draft) -> Any:
-        reply = reply_type()
-        outcomes = getattr(reply, results)
+        # Messages, or dicts for small results. Building the reply from them at once is faster than adding each.
+        outcomes: list[Any] = []
         error_text = size = 0
         for index, item in enumerate(getattr(request, items)[:]):
             changes, unsaved = len(draft.changes), len(draft.unsaved)
@@ -60,16 +60,14 @@ def for_each_item(endpoint: Endpoint, decide: Decision[S]) -> Decision[S]:
             except MusterError as error:
                 draft.rewind(changes, unsaved)
                 error_text += len(error.message) + len(error.fix) + sum(map(len, error.fields))
-                outcomes.add(error=_describe(error) if error_text < _ERROR_TEXT else _name(error))
+                outcomes.append({"error": _describe(error) if error_text < _ERROR_TEXT else _name(error)})
             else:
-                if result is None:
-                    outcomes.add()
-                else:
-                    outcomes.append(result)
+                outcomes.append({} if result is None else result)
+                if result is not None and type(result) is not dict:
                     size += result.ByteSize()
             if size > _READ_BYTES or draft.bulk_bytes > _WRITTEN_BYTES:
                 raise _too_much(size)
-        return reply
+        return reply_type(**{results: outcomes})
 
     return decide_batch
 
