@@ -13,7 +13,7 @@ from muster.errors import Invalid, TooLarge
 from muster.kit import json_out
 from muster.kit.schema import is_map
 from muster.proto.bbs_pb2 import DesiredLRP, DesiredLRPUpdate
-from muster.proto.lrps_pb2 import ConvertLrpRequest, GetLrpRequest, LrpDocumentRequest
+from muster.proto.lrps_pb2 import ConvertLrpRequest, DesireLrpRequest, GetLrpRequest, LrpDocumentRequest
 from muster_lrp.decisions import desires
 from muster_lrp.decisions.state import Processes
 from tests.lrp.samples import FULL, as_message
@@ -65,7 +65,7 @@ def try_everything(**document):
     desk = Desk(Processes())
     requests = [
         (desires.validate, LrpDocumentRequest(**document)),
-        (desires.desire, LrpDocumentRequest(**document)),
+        (desires.desire, DesireLrpRequest(**document)),
     ]
     requests += [(desires.convert, ConvertLrpRequest(version=version, **document)) for version in range(4)]
     for decision, request in requests:

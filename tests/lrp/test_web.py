@@ -115,6 +115,7 @@ async def test_logs_are_followed_through_an_update_and_read_in_part(farm, file):
     assert sorted(line[:13] for line in lines) == [b"[0] listening"] * 2 + [b"[1] listening"] * 2
 
 
+@pytest.mark.long
 async def test_its_processes_outlive_a_restart_of_every_service_and_of_the_agent(farm, file):
     await farm.muster("apply", file, "--no-wait")
     async with farm.connect() as cluster:

@@ -67,7 +67,8 @@ class Performer:
 
 async def within(timeout_ms: int, step: Awaitable[None], what: str) -> None:
     try:
-        await asyncio.wait_for(step, timeout_ms / 1000)
+        async with asyncio.timeout(timeout_ms / 1000):
+            await step
     except TimeoutError:
         raise Failed(f"{what} timed out after {timeout_ms:,} ms") from None
 

@@ -42,30 +42,34 @@ class Children:
         on_start: Callable[[int], None] | None = None,
     ) -> None:
         """Return when the child has succeeded. If this is cancelled, its process group is ended."""
-        complaints, complain = os.pipe()
-        with os.fdopen(complaints, "rb", buffering=0) as pipe:
-            try:
-                pid = spawn.fork(partial(_become, launch, spawn.Files(streams, complain, complain), work), complain)
-            except OSError as error:
-                raise Failed(f"cannot make a process: {error.strerror}") from None
-            finally:
-                os.close(complain)
-            code = self._codes[pid] = self._loop.create_future()
-            try:
-                reader = asyncio.StreamReader()
-                transport, _ = await self._loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), pipe)
-                try:
-                    if complaint := await reader.read():
-                        raise Failed(Outcome.FromString(complaint).error.message)
-                finally:
-                    transport.close()
-                if on_start:
-                    on_start(pid)
-                if status := await asyncio.shield(code):
-                    raise Failed(f"{name} {ending(status)}")
-            except asyncio.CancelledError:
-                await self.end(partial(_signal_group, pid), lambda: not code.done())
-                raise
+        pid, complaints = _start(launch, streams, work)
+        code = self._codes[pid] = self._loop.create_future()
+        try:
+            if complaint := await self._read_to_end(complaints):
+                raise Failed(Outcome.FromString(complaint).error.message)
+            if on_start:
+                on_start(pid)
+            if status := await asyncio.shield(code):
+                raise Failed(f"{name} {ending(status)}")
+        except asyncio.CancelledError:
+            await self.end(partial(_signal_group, pid), lambda: not code.done())
+            raise
+
+    async def _read_to_end(self, pipe: int) -> bytes:
+        said, is_readable = b"", asyncio.Event()
+        os.set_blocking(pipe, False)
+        self._loop.add_reader(pipe, is_readable.set)
+        try:
+            while await is_readable.wait():
+                is_readable.clear()
+                with suppress(BlockingIOError):
+                    if not (more := os.read(pipe, 64 * 1024)):
+                        break
+                    said += more
+        finally:
+            self._loop.remove_reader(pipe)
+            os.close(pipe)
+        return said
 
     async def end(self, send: Callable[[signal.Signals], None], is_left: Callable[[], bool]) -> None:
         if self.are_stopping or not is_left():
@@ -100,8 +104,25 @@ def ending(code: int) -> str:
     return f"was killed by signal {-code} ({signal.strsignal(-code)}){hint}"
 
 
+def _start(launch: Launch, streams: Streams, work: Work) -> tuple[int, int]:
+    """Return the child's id, and a pipe that says why it failed or ends when its program runs."""
+    complaints, complain = os.pipe()
+    # Until the child has dropped our handler, a SIGTERM to it would reach our event loop and stop the instance.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+    try:
+        files = spawn.Files(streams, complain, complain)
+        return spawn.fork(partial(_become, launch, files, work), complain), complaints
+    except OSError as error:
+        os.close(complaints)
+        raise Failed(f"cannot make a process: {error.strerror}") from None
+    finally:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+        os.close(complain)
+
+
 def _become(launch: Launch, files: spawn.Files, work: Work) -> None:
     spawn.leave_the_keeper(files)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
     # When memory runs out, the kernel should take the instance and leave the conductor to start it again.
     with suppress(OSError):
         score = Path("/proc/self/oom_score_adj")
