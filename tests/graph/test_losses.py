@@ -5,6 +5,7 @@ import os
 import signal
 from functools import partial
 
+import psutil
 import pytest
 
 from muster.graph import GraphFailed, step
@@ -66,6 +67,29 @@ async def test_a_lost_reused_result_is_rebuilt_from_its_lineage(works, cluster, 
         for path in works.layout.root.glob("work/graph-results-*/*"):
             path.unlink()
     assert diary.counts == {"size": 3, "large": 3}
+
+
+@long
+@pytest.mark.parametrize("is_store_new", [True, False])
+async def test_what_an_agent_does_with_a_step_whose_slot_went_while_it_was_away(
+    works, cluster, diary, tmp_path, is_store_new
+):
+    id = (await cluster.graphs.submit({"out": diary.step("b", (tmp_path / "done").touch, gate="b")()})).id
+    pid, _node = await diary.began("b")
+    works.kill("agent")
+    if is_store_new:
+        works.kill("jobs")
+        for path in works.layout.folder("jobs").glob("jobs.db*"):
+            path.unlink()
+    else:
+        await cluster.graphs.cancel(id=id)
+    await asyncio.to_thread(works.start, "agent", *["jobs"] * is_store_new)
+    # By the end of another run, the agent has long seen that the slot is gone.
+    assert await cluster.graphs.run({"out": step(abs)(-1)}) == {"out": 1}
+    if is_store_new:
+        diary.open("b")
+    await eventually(lambda: not psutil.pid_exists(pid))
+    assert (tmp_path / "done").exists() == is_store_new
 
 
 @needs_root

@@ -3,6 +3,7 @@
 import asyncio
 
 from muster.client.collection import Listing
+from muster.errors import MusterError, NotFound
 from muster.kit import agents
 from muster.proto.graph_slots_pb2 import GraphSlot
 from muster.runs import run_prefix
@@ -10,6 +11,9 @@ from muster_agent.host import Host
 from muster_agent.workers.crew import Crew
 from muster_agent.workers.shelf import Shelf
 from muster_agent.workers.slot import Shop, Slot
+from muster_agent.workers.worker import Worker
+
+_PAUSE_S = 0.2
 
 
 async def run(host: Host) -> None:
@@ -38,8 +42,11 @@ class _Foreman:
             if is_first:
                 self._take_over(records)
                 is_first = False
-            for id in [*self._served, *records]:
-                self._note(id, records.get(id))
+            for id in self._served.keys() - records.keys():
+                if worker := self._end(id).worker:
+                    self._tasks.create_task(self._part_with(worker))
+            for id, record in records.items():
+                self._note(id, record)
 
     def _take_over(self, records: dict[str, GraphSlot]) -> None:
         """Go on where an earlier agent left off, with the workers that are in the middle of a batch."""
@@ -47,7 +54,7 @@ class _Foreman:
             if (id := worker.batch.slot_id) in records and id not in self._served:
                 self._serve(Slot(self._shop, records[id], worker, is_adopted=True))
             else:
-                self._shop.crew.release(worker)
+                self._tasks.create_task(self._part_with(worker))
         for id in records.keys() - self._served.keys():
             self._serve(Slot(self._shop, records[id], is_adopted=True))
 
@@ -58,10 +65,27 @@ class _Foreman:
         elif record:
             self._served[id][0].record = record
         else:
-            # Not in the task's own ending, since workers go on when it is the agent that stops.
-            slot, task = self._served.pop(id)
-            task.cancel()
-            slot.close()
+            self._end(id).close()
+
+    def _end(self, id: str) -> Slot:
+        """The task leaves its worker alone when it is cancelled, since that also happens when the agent stops."""
+        slot, task = self._served.pop(id)
+        task.cancel()
+        return slot
+
+    async def _part_with(self, worker: Worker) -> None:
+        """Its slot went while we were not looking. If the store is a new one, its step is left to finish."""
+        while worker.batch.orders:
+            try:
+                await self._shop.cluster.graphs.get(id=worker.batch.graph_id)
+            except NotFound:
+                worker.take_back()
+                await worker.answered()
+            except MusterError:
+                await asyncio.sleep(_PAUSE_S)
+                continue
+            break
+        self._shop.crew.release(worker, worker.deadline.term_ms if worker.deadline else 0)
 
     def _serve(self, slot: Slot) -> None:
         self._served[slot.record.id] = slot, self._tasks.create_task(slot.serve())

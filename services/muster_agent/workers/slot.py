@@ -60,7 +60,7 @@ class Slot:
         self.record = record
         self._shop = shop
         self._calls = shop.cluster.graph_slots
-        self._worker = worker
+        self.worker = worker
         self._is_unsure = is_adopted
         self._ends: list[StepEnd] = []
 
@@ -74,16 +74,16 @@ class Slot:
                 await self._exchange(failure=working.ending_of(str(error), working.FAILURE_BYTES))
 
     def close(self) -> None:
-        if self._worker:
-            self._shop.crew.release(self._worker, self.record.run.end_ms)
-            self._worker = None
+        if self.worker:
+            self._shop.crew.release(self.worker, self.record.run.end_ms)
+            self.worker = None
 
     async def _serve(self) -> None:
-        if self._worker:
-            await self._watch(self._worker)
+        if self.worker:
+            await self._watch(self.worker)
         wanted = _FIRST_BATCH
         while True:
-            worker = self._worker
+            worker = self.worker
             if self._is_over or self._is_unsure or not (worker and worker.tree.is_alive):
                 if self._ends or self._is_unsure:
                     await self._exchange()
@@ -108,7 +108,7 @@ class Slot:
         launch = await launches.prepare(run, shop.host, shop.me.node)
         while True:
             self.close()
-            self._worker = worker = await shop.crew.hire(run.user, launch)
+            self.worker = worker = await shop.crew.hire(run.user, launch)
             is_new = not worker.batch.serial
             worker.end_by(self._deadline())
             # A warm one may still owe its last slot an answer. If its code is out of date, it answers by exiting.
@@ -125,7 +125,7 @@ class Slot:
 
     async def _gather(self, reply: ExchangeReply, worker: Worker) -> Batch:
         """Bring the code and the inputs of some steps within the worker's reach."""
-        batch = Batch(slot_id=self.record.id, orders=reply.orders, inputs=reply.inputs)
+        batch = Batch(slot_id=self.record.id, graph_id=self.record.graph_id, orders=reply.orders, inputs=reply.inputs)
         needs = {need for order in reply.orders if not order.follows for need in order.step.needs}
         while missing := sorted(needs - {result.number for result in batch.inputs}):
             batch.inputs.extend((await self._ask(self._calls.get_inputs, numbers=missing[:4096])).results)

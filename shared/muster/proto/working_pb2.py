@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from muster.proto import steps_pb2 as muster_dot_proto_dot_steps__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1amuster/proto/working.proto\x12\x0emuster.working\x1a\x18muster/proto/steps.proto\"\x87\x01\n\x05\x42\x61tch\x12\x0e\n\x06serial\x18\x01 \x01(\x04\x12$\n\x06orders\x18\x02 \x03(\x0b\x32\x14.muster.v1.StepOrder\x12%\n\x06inputs\x18\x03 \x03(\x0b\x32\x15.muster.v1.StepResult\x12\x10\n\x08\x62\x65gan_ms\x18\x04 \x01(\x03\x12\x0f\n\x07slot_id\x18\x05 \x01(\t\"E\n\x05\x45ntry\x12\x1f\n\x03\x65nd\x18\x01 \x01(\x0b\x32\x12.muster.v1.StepEnd\x12\x0c\n\x04last\x18\x02 \x01(\x08\x12\r\n\x05\x61t_ms\x18\x03 \x01(\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1amuster/proto/working.proto\x12\x0emuster.working\x1a\x18muster/proto/steps.proto\"\x99\x01\n\x05\x42\x61tch\x12\x0e\n\x06serial\x18\x01 \x01(\x04\x12$\n\x06orders\x18\x02 \x03(\x0b\x32\x14.muster.v1.StepOrder\x12%\n\x06inputs\x18\x03 \x03(\x0b\x32\x15.muster.v1.StepResult\x12\x10\n\x08\x62\x65gan_ms\x18\x04 \x01(\x03\x12\x0f\n\x07slot_id\x18\x05 \x01(\t\x12\x10\n\x08graph_id\x18\x06 \x01(\t\"E\n\x05\x45ntry\x12\x1f\n\x03\x65nd\x18\x01 \x01(\x0b\x32\x12.muster.v1.StepEnd\x12\x0c\n\x04last\x18\x02 \x01(\x08\x12\r\n\x05\x61t_ms\x18\x03 \x01(\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,7 +33,7 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'muster.proto.working_pb2', 
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_BATCH']._serialized_start=73
-  _globals['_BATCH']._serialized_end=208
-  _globals['_ENTRY']._serialized_start=210
-  _globals['_ENTRY']._serialized_end=279
+  _globals['_BATCH']._serialized_end=226
+  _globals['_ENTRY']._serialized_start=228
+  _globals['_ENTRY']._serialized_end=297
 # @@protoc_insertion_point(module_scope)
