@@ -6,6 +6,9 @@ from muster.kit.service import View
 from muster.kit.state import Draft, State
 from muster.proto.objects_pb2 import Location, Object, ObjectEvent
 
+# A change to an object costs in proportion to its number of copies.
+_COPIES_IN_A_SLICE = 2000
+
 
 class DirectoryView(View):
     def complete(self, event: ObjectEvent) -> None:
@@ -49,9 +52,13 @@ def get(state: Directory, id: str, _draft: Draft) -> Object:
 
 def sweep_ended(state: Directory, draft: Draft) -> None:
     """Drop a slice of the locations on ended nodes, which may hold millions."""
+    copies = 0
     for node_id, id in state.nodes.left_behind(state.held_by):
         if record := draft.get(state.objects, id):
+            copies += len(record.locations)
             _drop_copy(state, record, node_id, draft, node_ended=True)
+            if copies >= _COPIES_IN_A_SLICE:
+                return
 
 
 def _require_living(state: Directory, location: Location, draft: Draft) -> None:

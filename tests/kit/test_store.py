@@ -128,7 +128,7 @@ async def test_a_cancelled_commit_is_still_whole(tmp_path):
         await asyncio.sleep(0)
         commit.cancel()
     async with Store.open(tmp_path / "test.db") as store:
-        assert len(await store.oldest_log(1)) == len(await store.receipts_from(0, 1)) == 1
+        assert len(await store.oldest_log(1)) == len(await store.receipts_after(0, 1)) == 1
 
 
 async def test_the_newest_receipts_outlive_the_log_and_a_restart_and_the_rest_expire(tmp_path, monkeypatch):
@@ -139,12 +139,12 @@ async def test_the_newest_receipts_outlive_the_log_and_a_restart_and_the_rest_ex
             await opened.write({"a": number + 1}, Receipt(b"key%d" % number, b"request", b"reply%d" % number))
         await opened.archive.fold()
         await opened.archive.trim()
-        assert (len(await store.oldest_log(99)), len(await store.receipts_from(0, 99))) == (3, 6)
+        assert (len(await store.oldest_log(99)), len(await store.receipts_after(0, 99))) == (3, 6)
     async with Store.open(tmp_path / "test.db") as store:
         receipts = (await Opened.recover(store)).receipts
         assert sorted(receipts.serials) == [b"key%d" % number for number in range(4, 10)]
         assert await receipts.recall(b"key4", b"request") == b"reply4"
-        [(_serial, newest_ms, _blob)] = await store.receipts_from(10, 1)
+        [(_serial, newest_ms, _blob)] = await store.receipts_after(9, 1)
         receipts.expire(newest_ms + limits.RECEIPT_MS)
         assert b"key9" in receipts.serials
         receipts.expire(newest_ms + limits.RECEIPT_MS + 1)

@@ -52,7 +52,7 @@ async def test_refusals_change_nothing(cluster):
         await lrps.desire(desired_lrp=web(log_source="x" * 600_000))
     with pytest.raises(Invalid, match="version"):
         await lrps.convert(desired_lrp=web(), version=4)
-    assert (await lrps.list()).revision == revision
+    assert not (await lrps.watch(after_revision=revision)).events
 
 
 async def test_validation_knows_no_limit_on_ids_or_records(cluster):

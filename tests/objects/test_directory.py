@@ -3,6 +3,9 @@
 import asyncio
 import json
 
+from muster.proto.objects_pb2 import Object
+from muster_objects.decisions import Directory, sweep_ended
+from tests.support.desk import Desk
 from tests.support.lab import eventually
 
 PARTS = "nodes", "objects"
@@ -139,3 +142,27 @@ async def test_the_first_request_after_a_restart_is_fenced_by_an_end_that_was_mi
     reply = await cluster.objects.add(locations=[{"object_id": "later", **place}])
     await starting
     assert reply.results[0].error.code == "fenced"
+
+
+async def test_an_item_with_a_value_of_the_wrong_type_fails_alone_and_an_unknown_field_fails_all(cluster, raw):
+    here = await living(cluster, "typed")
+    items = [{"object_id": "negative", "size": -1, **here}, {"object_id": "typed", **here}, {**here, "size": "big"}]
+    results = (await raw.call("objects.add", {"locations": items}))["results"]
+    assert [result.get("error", {}).get("fields") for result in results] == [
+        ["locations[0].size"],
+        None,
+        ["locations[2].size", "locations[2].object_id"],
+    ]
+    assert (await holders(cluster, "negative"), await holders(cluster, "typed")) == ([], ["typed"])
+    refusal = await raw.call("objects.remove", {"locations": [items[1], {**items[1], "sise": 1}]})
+    assert (refusal["error"]["fields"], await holders(cluster, "typed")) == (["locations[1].sise"], ["typed"])
+
+
+def test_a_slice_of_a_sweep_is_short_however_many_copies_its_objects_have():
+    desk = Desk(Directory())
+    for id in map(str, range(100)):
+        copies = [{"object_id": id, "node_id": f"gone{number}", "incarnation": 1} for number in range(100)]
+        desk.put(desk.state.objects, Object(id=id, locations=copies))
+    desk.changes.clear()
+    desk.ask(sweep_ended)
+    assert len(desk.changes) == 20

@@ -1,10 +1,12 @@
 """Turns a decision about one item into a decision about a batch, in which a bad item fails alone."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 from muster.errors import MusterError, TooLarge
 from muster.kit import limits, rules
-from muster.kit.faults import refusal
+from muster.kit.faults import Fault, refusal
 from muster.kit.schema import Endpoint, first_field
 from muster.kit.service import Decision, S
 from muster.kit.state import Draft
@@ -15,6 +17,7 @@ _ERROR_TEXT = 96 * limits.KIB
 # It is more than fits a reply, since redaction comes later.
 _READ_BYTES = 8 * limits.MIB
 _WRITTEN_BYTES = 64 * limits.MIB
+_IN_AN_ITEM = re.compile(r"(\w+)\[(\d+)\]\.")
 
 
 def fails_by_item(endpoint: Endpoint) -> bool:
@@ -29,6 +32,18 @@ def checker(endpoint: Endpoint) -> rules.Check:
     return lambda request: [
         fault.inside(items.name) for fault in rules.count_faults(items, len(getattr(request, items.name)))
     ]
+
+
+def by_item(endpoint: Endpoint, request: Any, faults: Sequence[Fault]) -> dict[int, list[Fault]]:
+    """Return the faults of decoding by the index of their item, or nothing if they fail the whole request."""
+    items = first_field(endpoint.request).name if fails_by_item(endpoint) else None
+    found: dict[int, list[Fault]] = {}
+    for fault in faults:
+        place = _IN_AN_ITEM.match(fault.path)
+        if fault.is_unknown_field or not (place and place[1] == items and getattr(request, place[1])):
+            return {}
+        found.setdefault(int(place[2]), []).append(fault)
+    return found
 
 
 def for_each_item(endpoint: Endpoint, decide: Decision[S]) -> Decision[S]:
@@ -51,11 +66,12 @@ def for_each_item(endpoint: Endpoint, decide: Decision[S]) -> Decision[S]:
         # Messages, or dicts for small results. Building the reply from them at once is faster than adding each.
         outcomes: list[Any] = []
         error_text = size = 0
+        unread = draft.unread
         for index, item in enumerate(getattr(request, items)[:]):
             changes, unsaved = len(draft.changes), len(draft.unsaved)
             try:
-                if faults := check(item):
-                    raise refusal([fault.inside(f"{items}[{index}]") for fault in faults])
+                if (faults := check(item)) or index in unread:
+                    raise refusal([*unread.get(index, ()), *(fault.inside(f"{items}[{index}]") for fault in faults)])
                 result = decide(state, item, draft)
             except MusterError as error:
                 draft.rewind(changes, unsaved)

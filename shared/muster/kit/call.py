@@ -22,7 +22,7 @@ _IS_BINARY = {b"application/protobuf": True, b"application/json": False}
 
 
 class Call:
-    __slots__ = "binary", "caller", "endpoint", "key", "pace", "reply_to", "request", "shrink", "size"
+    __slots__ = "binary", "caller", "endpoint", "key", "pace", "reply_to", "request", "shrink", "size", "unread"
     # Its caller's. The dispatcher sets it.
     pace: Pace
 
@@ -35,6 +35,8 @@ class Call:
         # Identifies a write that has a request id.
         self.key = b""
         self.request: Any = None
+        # The faults of a batch's items that could not be decoded, and so fail alone.
+        self.unread: dict[int, list[Fault]] = {}
         # Makes a reply that does not fit a message smaller, in place, and says whether it could.
         self.shrink: Callable[[Any], bool] | None = None
 

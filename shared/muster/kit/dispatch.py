@@ -98,6 +98,8 @@ class Dispatcher:
         try:
             self._admit(line)
             faults = call.read(subject, headers, body)
+            if faults and route.decision and (unread := batches.by_item(route.endpoint, call.request, faults)):
+                call.unread, faults = unread, ()
             if (broken_rules := route.check(call.request)) or faults:
                 raise refusal([*faults, *broken_rules])
         except Exception as error:

@@ -12,6 +12,7 @@ class Fault(NamedTuple):
     path: str
     problem: str
     past_limit: bool = False
+    is_unknown_field: bool = False
 
     def inside(self, parent: str) -> "Fault":
         joint = "." if self.path and not self.path.startswith("[") else ""

@@ -98,7 +98,8 @@ def _message_reader(descriptor: Descriptor) -> Read:
 def _unknown(key: str, descriptor: Descriptor) -> Fault:
     key = shorten(key) or '""'
     guesses = get_close_matches(key, descriptor.fields_by_name, n=1)
-    return Fault(key, f"is not a known field (did you mean {guesses[0]}?)" if guesses else "is not a known field")
+    guess = f" (did you mean {guesses[0]}?)" if guesses else ""
+    return Fault(key, f"is not a known field{guess}", is_unknown_field=True)
 
 
 def _field_reader(field: FieldDescriptor) -> Read:

@@ -44,7 +44,7 @@ class Receipts:
         self._recalled: tuple[int, dict[bytes, Receipt]] = 0, {}
 
     async def load(self, now_ms: int) -> None:
-        while rows := await self._store.receipts_from(self.last_serial + 1, _ROWS_AT_A_TIME):
+        while rows := await self._store.receipts_after(self.last_serial):
             for row in rows:
                 self.learn(*row)
         self.expire(now_ms)
@@ -83,7 +83,7 @@ class Receipts:
         """Return the first reply for a key whose commit is saved."""
         serial = self.serials.get(key, 0)
         if serial != self._recalled[0]:
-            rows = await self._store.receipts_from(serial, 1)
+            rows = await self._store.receipts_after(serial - 1, 1)
             row = store_pb2.Receipts.FromString(rows[0][2] if rows else b"")
             self._recalled = serial, {found.key: found for found in map(Receipt, row.keys, row.requests, row.replies)}
         if (found := self._recalled[1].get(key)) is None:

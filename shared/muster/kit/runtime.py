@@ -85,6 +85,7 @@ class Runtime(Generic[S]):
     def settle(self, call: Call, decision: Decision[S], freshness: Freshness) -> tuple[Any, bytes]:
         """Decide a call and record its changes. Return the reply, as a message and encoded."""
         draft = Draft(call.caller, now_ms(), self.clock.read_ms(), self.ledger.revision, _new_id, freshness)
+        draft.unread = call.unread
         reply = decision(self.state, call.request, draft)
         if call.endpoint.has_revision:
             reply.revision = draft.revision + len(draft.changes)

@@ -14,6 +14,7 @@ from google.protobuf.message import Message
 from muster.errors import NotFound, TooLarge
 from muster.kit import json_out, limits
 from muster.kit.callers import Caller
+from muster.kit.faults import Fault
 from muster.proto.store_pb2 import Mark
 
 R = TypeVar("R", bound=Message)
@@ -125,6 +126,7 @@ class Draft:
         "new_id",
         "now_ms",
         "revision",
+        "unread",
         "unsaved",
     )
 
@@ -150,6 +152,8 @@ class Draft:
         self.unsaved: list[Change] = []
         # The size of the large records proposed, which a small request can rewrite.
         self.bulk_bytes = 0
+        # By index: what could not be decoded of a batch's items.
+        self.unread: dict[int, list[Fault]] = {}
         self._pending: defaultdict[str, dict[str, bytes | None]] = defaultdict(dict)
 
     @property

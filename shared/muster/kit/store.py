@@ -32,7 +32,7 @@ _COMMIT = "(?, ?, ?, ?, ?, ?, ?)"
 _SCRATCH = ".copy-"
 _QUICK_S = 0.005
 _LOAD_ROWS = 20_000
-_LOG_READ_BYTES = limits.MIB
+_ROWS_AT_A_TIME, _BYTES_AT_A_TIME = 1000, limits.MIB
 
 
 class Commit(NamedTuple):
@@ -172,13 +172,8 @@ class Store:
 
     async def log_after(self, revision: int) -> list[LogRow]:
         """Return the next few rows with changes after a revision."""
-        sql = "SELECT revision, length(changes) FROM log WHERE revision > ? ORDER BY revision LIMIT 1000"
-        last, size = revision, 0
-        for last, length in await self._read(sql, revision):  # noqa: B007
-            if (size := size + length) > _LOG_READ_BYTES:
-                break
-        sql = "SELECT revision, changes FROM log WHERE revision > ? AND revision <= ? ORDER BY revision"
-        return [LogRow(end, unpack_changes(blob)) for end, blob in await self._read(sql, revision, last)]
+        rows = await self._rows_after("log", "revision", "changes", revision)
+        return [LogRow(end, unpack_changes(blob)) for end, _at_ms, blob in rows]
 
     async def log_bytes(self) -> int:
         return int((await self._read("SELECT total(length(changes)) FROM log"))[0][0])
@@ -190,9 +185,9 @@ class Store:
     async def trim_log(self, revision: int) -> None:
         await self._write("DELETE FROM log WHERE revision <= ?", revision)
 
-    async def receipts_from(self, serial: int, most: int) -> list[tuple[int, int, bytes]]:
-        """Return the serial, time and blob of receipt rows."""
-        return await self._read("SELECT * FROM receipts WHERE serial >= ? ORDER BY serial LIMIT ?", serial, most)
+    async def receipts_after(self, serial: int, most: int = _ROWS_AT_A_TIME) -> list[tuple[int, int, bytes]]:
+        """Return the serial, time and blob of the next few receipt rows."""
+        return await self._rows_after("receipts", "serial", "receipts", serial, most)
 
     async def trim_receipts(self, serial: int) -> None:
         await self._write("DELETE FROM receipts WHERE serial <= ?", serial)
@@ -224,6 +219,15 @@ class Store:
         await self._write(
             f"DELETE FROM records WHERE collection = ? AND id IN ({', '.join('?' * len(ids))})", table, *ids
         )
+
+    async def _rows_after(self, table: str, key: str, blob: str, after: int, most: int = _ROWS_AT_A_TIME) -> list[Any]:
+        """A row can take anything from bytes to megabytes, so their sizes decide how many are read."""
+        sql = f"SELECT {key}, length({blob}) FROM {table} WHERE {key} > ? ORDER BY {key} LIMIT ?"
+        last, size = after, 0
+        for last, length in await self._read(sql, after, most):  # noqa: B007
+            if (size := size + length) > _BYTES_AT_A_TIME:
+                break
+        return await self._read(f"SELECT * FROM {table} WHERE {key} > ? AND {key} <= ? ORDER BY {key}", after, last)
 
     async def _write(self, sql: str, *parameters: object) -> None:
         self._writes_under_way += 1
