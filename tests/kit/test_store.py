@@ -140,14 +140,18 @@ async def test_the_newest_receipts_outlive_the_log_and_a_restart_and_the_rest_ex
         await opened.archive.fold()
         await opened.archive.trim()
         assert (len(await store.oldest_log(99)), len(await store.receipts_after(0, 99))) == (3, 6)
+    # Neither a restart nor a clock that jumps makes them older.
+    monkeypatch.setattr("time.time_ns", lambda: 2**62)
+    monkeypatch.setattr("muster.kit.receipts.steady_ms", lambda: 0)
     async with Store.open(tmp_path / "test.db") as store:
         receipts = (await Opened.recover(store)).receipts
         assert sorted(receipts.serials) == [b"key%d" % number for number in range(4, 10)]
         assert await receipts.recall(b"key4", b"request") == b"reply4"
-        [(_serial, newest_ms, _blob)] = await store.receipts_after(9, 1)
-        receipts.expire(newest_ms + limits.RECEIPT_MS)
+        monkeypatch.setattr("muster.kit.receipts.steady_ms", lambda: limits.RECEIPT_MS)
+        receipts.expire()
         assert b"key9" in receipts.serials
-        receipts.expire(newest_ms + limits.RECEIPT_MS + 1)
+        monkeypatch.setattr("muster.kit.receipts.steady_ms", lambda: limits.RECEIPT_MS + 1)
+        receipts.expire()
         assert not receipts.serials
 
 

@@ -67,7 +67,7 @@ class Archive:
                 if not count % _SLICE_ROWS:
                     # A leader renews its lease meanwhile.
                     await asyncio.sleep(0)
-        await self._receipts.load(now_ms())
+        await self._receipts.load()
 
     def note(self, row: LogRow, size: int) -> None:
         """Take note of a saved commit."""
@@ -112,7 +112,7 @@ class Archive:
 
     async def trim(self) -> None:
         """Delete the events and receipts that retention no longer covers."""
-        self._receipts.expire(now_ms())
+        self._receipts.expire()
         await self._receipts.trim()
         while True:
             last, freed = 0, 0

@@ -19,7 +19,7 @@ def now_ms() -> int:
     return time.time_ns() // 1_000_000
 
 
-def _steady_ms() -> int:
+def steady_ms() -> int:
     return time.monotonic_ns() // 1_000_000
 
 
@@ -33,12 +33,12 @@ class AwakeClock:
     def __init__(self) -> None:
         # As of the last tick. Deadlines are judged by this.
         self.confirmed_ms = 0
-        self._ticked_at_ms = _steady_ms()
+        self._ticked_at_ms = steady_ms()
         self._ticked = asyncio.Event()
 
     def read_ms(self) -> int:
         """Return the time now, never less than a later tick could confirm. Deadlines are set by this."""
-        return self.confirmed_ms + min(_steady_ms() - self._ticked_at_ms, _STALL_MS)
+        return self.confirmed_ms + min(steady_ms() - self._ticked_at_ms, _STALL_MS)
 
     async def tick(self) -> None:
         await self._ticked.wait()
@@ -49,7 +49,7 @@ class AwakeClock:
             await asyncio.sleep(_TICK_MS / 1000)
             with suppress(MusterError):
                 await bus.ask(None, timeout_s=5)
-                at_ms = _steady_ms()
+                at_ms = steady_ms()
                 if bus.stats["reconnects"] != reconnects or not is_answering():
                     reconnects, paused_until_ms = bus.stats["reconnects"], at_ms + _RECONNECT_MS
                 if at_ms >= paused_until_ms:

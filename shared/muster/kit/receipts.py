@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from muster.errors import Conflict, Unavailable
 from muster.kit import limits
+from muster.kit.clock import steady_ms
 from muster.kit.store import Store
 from muster.proto import store_pb2
 
@@ -30,7 +31,11 @@ def pack_receipts(receipts: list[Receipt]) -> bytes:
 
 
 class Receipts:
-    """Which request ids have been answered. Only keys are in memory: repeats are rare, and replies can be large."""
+    """Which request ids have been answered. Only keys are in memory: repeats are rare, and replies can be large.
+
+    Their age counts from when this process met them. By the time of day, a clock that jumps or a new leader's that is
+    ahead would forget them all, just as their writes are being retried.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -43,26 +48,26 @@ class Receipts:
         # The row last recalled, by key. Repeats come in crowds, and a row holds the answers of a whole commit.
         self._recalled: tuple[int, dict[bytes, Receipt]] = 0, {}
 
-    async def load(self, now_ms: int) -> None:
+    async def load(self) -> None:
         while rows := await self._store.receipts_after(self.last_serial):
-            for row in rows:
-                self.learn(*row)
-        self.expire(now_ms)
+            for serial, _at_ms, blob in rows:
+                self.learn(serial, blob)
 
-    def learn(self, serial: int, at_ms: int, blob: bytes) -> None:
+    def learn(self, serial: int, blob: bytes) -> None:
         """Take note of a saved row that an earlier run, or another host, decided."""
         keys = store_pb2.Receipts.FromString(blob).keys[:]
         self.serials.update(dict.fromkeys(keys, serial))
-        self.saved(serial, at_ms, keys)
+        self.saved(serial, keys)
 
-    def saved(self, serial: int, at_ms: int, keys: list[bytes]) -> None:
+    def saved(self, serial: int, keys: list[bytes]) -> None:
         if not self.last_serial:
             self._trimmed = self._expired = serial - 1
         self.last_serial = serial
-        self._rows.append((serial, at_ms, keys))
-        self.expire(at_ms)
+        self._rows.append((serial, steady_ms(), keys))
+        self.expire()
 
-    def expire(self, now_ms: int) -> None:
+    def expire(self) -> None:
+        now_ms = steady_ms()
         while self._rows:
             serial, at_ms, keys = self._rows[0]
             if now_ms - at_ms <= limits.RECEIPT_MS and len(self.serials) - len(keys) < limits.RECEIPT_COUNT:

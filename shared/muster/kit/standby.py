@@ -139,7 +139,7 @@ class _Standby:
             self._state.apply([change for change in row.changes if change[0] in self._state.tables])
             self._archive.note(row, len(commit.changes))
             if commit.receipts:
-                self._receipts.learn(commit.serial, commit.at_ms, commit.receipts)
+                self._receipts.learn(commit.serial, commit.receipts)
 
     def _assemble(self, entry: store_pb2.Entry) -> bytes | None:
         """A first part drops what a leader left unfinished, which nobody was told of."""
