@@ -12,12 +12,11 @@ import orjson
 
 from muster.errors import Busy, Unavailable, from_code
 from muster.kit import schema
-from muster.kit.bus import Answer, Bus, header_block
+from muster.kit.bus import FAILED, Answer, Bus, header_block
 
 _PROTOBUF = {"Content-Type": "application/protobuf"}
 _READ_HEADERS = header_block(_PROTOBUF)
 _WRITE_HEADERS = header_block(_PROTOBUF | {"Muster-Request-Id": "%b-%d"})
-_FAILED = b"\r\nNats-Service-Error-Code:"
 
 _ATTEMPT_S = 5.0
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.01, 0.25
@@ -62,7 +61,7 @@ class Link:
         while True:
             try:
                 headers, reply = await answer
-                if headers and _FAILED in headers:
+                if headers and FAILED in headers:
                     raise from_code(**orjson.loads(reply)["error"])
                 return endpoint.reply.FromString(reply)
             except (Busy, Unavailable) as error:

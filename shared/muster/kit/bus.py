@@ -5,7 +5,8 @@ nats-py connects, authenticates, parses the protocol and reconnects. Delivery an
 - it queues messages for a task per subscription and silently drops the overflow, so we call handlers at once;
 - it counts a message without its headers, and the server closes for good on one that is too large;
 - it sends, after a reconnect, requests whose callers gave up long ago, so we drop what cannot be sent now;
-- it can swallow a cancellation, after which nothing would stop the task, so we raise it again.
+- it can swallow a cancellation, after which nothing would stop the task, so we raise it again;
+- it waits 30 s for a silent server to end TLS before it tries another, so we cut the connection.
 """
 
 import asyncio
@@ -37,6 +38,9 @@ _SUBJECT_BYTES = 3 * limits.KIB
 _MOST_BYTES = limits.MESSAGE_BYTES - limits.KIB
 # While NATS reloads its accounts it turns away whoever is logging in, so that is believed only after these.
 _LOGIN_PAUSES_S = 0.05, 0.1, 0.2
+FAILED = b"\r\nNats-Service-Error-Code:"
+# With several servers: how long nothing may succeed before we look for a service, and how long one has to answer.
+_QUIET_S, _PROBE_S = 2, 1.5
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 # At its own 32 KiB, nats-py stops and restarts reading many times for each large message.
@@ -65,15 +69,18 @@ class Bus(Client):
         # By reply subject: the request's subject, and where its answer goes.
         self._asked: dict[bytes, tuple[bytes, asyncio.Future[Answer]]] = {}
         self._last_error: Exception | None = None
+        self._successes = 0
 
     @classmethod
     @asynccontextmanager
     async def open(cls, context: Context, name: str) -> AsyncIterator["Bus"]:
         """Connect, or fail at once. From then on it reconnects for as long as it takes."""
         bus = await cls._logged_in(context, name)
+        roaming = asyncio.create_task(bus._stay_with_majority())
         try:
             yield bus
         finally:
+            roaming.cancel()
             await bus._end()
 
     @classmethod
@@ -171,6 +178,22 @@ class Bus(Client):
             if lost(subject):
                 _fail(answer, why)
 
+    async def _stay_with_majority(self) -> None:
+        """Leave a server through which no service answers. One that is cut off from the others still takes clients."""
+        while len(self.context.servers) > 1:
+            before = self._successes
+            await asyncio.sleep(_QUIET_S)
+            if self._successes == before:
+                try:
+                    await self.ask(b"$SRV.PING", timeout_s=_PROBE_S)
+                except MusterError:
+                    await self.force_reconnect()
+
+    async def _attempt_reconnect(self) -> None:
+        if writer := getattr(self._transport, "_io_writer", None):
+            writer.transport.abort()
+        await super()._attempt_reconnect()
+
     async def _started(self, name: str) -> "Bus":
         try:
             with _staying_cancelled():
@@ -209,7 +232,10 @@ class Bus(Client):
         except (OSError, TimeoutError, ValueError, nats.errors.Error) as error:
             self._last_error = self._last_error or error
             raise self._why_cut_off() from None
-        self.options.update(allow_reconnect=True, max_reconnect_attempts=-1, reconnect_time_wait=0.2)
+        # The servers have been shuffled once, and from now on the one that failed us is tried last.
+        self.options.update(
+            allow_reconnect=True, max_reconnect_attempts=-1, reconnect_time_wait=0.2, dont_randomize=True
+        )
         self._last_error = None
         await self._subscribe(f"{self._inbox.decode()}*", self._on_answer)
         await self.ask(None, timeout_s=10)
@@ -268,6 +294,7 @@ class Bus(Client):
             if headers and headers.startswith(_NO_RESPONDERS):
                 _fail(asked[1], "its service is not running")
             else:
+                self._successes += not (headers and FAILED in headers)
                 asked[1].set_result((headers, body))
 
     async def _on_error(self, error: Exception) -> None:

@@ -1,7 +1,7 @@
 """`$SRV.PING`, `INFO` and `STATS` (NATS's ADR-32), which is how `nats micro ls` finds a service."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -23,11 +23,12 @@ class Stats:
 
 
 class Discovery:
-    def __init__(self, bus: Bus, service: str, stats: Mapping[str, Stats]) -> None:
+    def __init__(self, bus: Bus, service: str, stats: Mapping[str, Stats], is_current: Callable[[], bool]) -> None:
         """`stats` is by subject."""
         self._bus = bus
         self._service = service
         self._stats = stats
+        self._is_current = is_current
         self._name, self._id = f"muster-{service}", uuid.uuid4().hex
         self._started = datetime.now(UTC)
 
@@ -54,7 +55,8 @@ class Discovery:
         elif verb == "stats":
             endpoints = [_endpoint(subject) | _counts(stats) for subject, stats in self._stats.items()]
             answer |= {"started": self._started, "endpoints": endpoints}
-        if reply_to:
+        # Clients leave a host on which no service answers, so one that may have been deposed keeps quiet.
+        if reply_to and self._is_current():
             self._bus.send(reply_to, orjson.dumps(answer, option=orjson.OPT_UTC_Z))
 
 

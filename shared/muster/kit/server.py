@@ -66,11 +66,11 @@ async def running(service: Service[S], folder: Path, retention: Retention) -> As
         if (folder / REPLICATED).exists():
             leader = await wait_to_lead(service, store, cluster, retention)
             await enter(in_background(leader.run))
-        yield await enter(_answering(service, store, leader, cluster, retention))
+        yield await enter(answering(service, store, leader, cluster, retention))
 
 
 @asynccontextmanager
-async def _answering(
+async def answering(
     service: Service[S], store: Store, leader: Leader | None, cluster: Cluster, retention: Retention
 ) -> AsyncIterator[Runtime[S]]:
     receipts = Receipts(store)
@@ -94,7 +94,8 @@ async def _answering(
     clock = partial(runtime.clock.run, cluster.bus, is_current)
     chores = (partial(_repeat, runtime, chore) for chore in service.chores)
     tasks = (partial(task, runtime) for task in service.tasks)
-    discovery = Discovery(cluster.bus, service.name, {route.endpoint.subject: route.stats for route in routes})
+    stats = {route.endpoint.subject: route.stats for route in routes}
+    discovery = Discovery(cluster.bus, service.name, stats, is_current)
     async with in_background(ledger.run, publisher.run):
         await _hear_what_was_missed(runtime)
         async with in_background(archive.run, runtime.mirrors.run, clock, *chores, *tasks):
