@@ -60,20 +60,24 @@ class Up:
             print(self.output)
 
     def parts(self):
-        """Return the children by the name of their part."""
-        found = {}
-        for child in psutil.Process(self.process.pid).children():
-            with suppress(psutil.Error, ValueError):
-                words = child.cmdline()
-                if "-c" in words:
-                    found["nats"] = child
-                else:
-                    found["agent" if "agent" in words else words[words.index("serve") + 1]] = child
-        return found
+        return parts_of(self.process.pid)
 
     def muster(self, *words, env=None):
         command = [*self._muster, *map(str, words)]
         return subprocess.run(command, env=self._env | (env or {}), cwd=self.folder, capture_output=True, text=True)
+
+
+def parts_of(pid):
+    """Return the children of `muster up` by the name of their part."""
+    found = {}
+    for child in psutil.Process(pid).children():
+        with suppress(psutil.Error, ValueError):
+            words = child.cmdline()
+            if "-c" in words:
+                found["nats"] = child
+            else:
+                found["agent" if "agent" in words else words[words.index("serve") + 1]] = child
+    return found
 
 
 def is_gone(process):
