@@ -12,7 +12,7 @@ IMAGE_PYTHON ?= 3.13
 # PyTorch is large, so it has an environment of its own. Name another torchrun to use yours.
 TORCHRUN ?= .venv/torch/bin/torchrun
 
-.PHONY: up test test-install test-browser test-docker test-long test-network check bench proto lock wheels
+.PHONY: up test test-install test-browser test-docker test-long test-network check chaos bench proto lock wheels
 
 up: $(RUNNABLE)  ## Run a cluster on this machine; ARGS="--port 4333" passes options on
 	exec $(BIN)/muster up $(ARGS)
@@ -41,6 +41,9 @@ check: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+chaos: $(INSTALLED)  ## Put real processes through faults, and check what the clients saw; ARGS="--hosts 3"
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 bench: $(PEERS)  ## Measure Muster beside its peers; wants a quiet machine
 	$(BIN)/python -m bench $(ARGS)

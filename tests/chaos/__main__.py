@@ -28,16 +28,16 @@ _LASTS_S = {1: (0.2, 2.5), 3: (1, 8)}
 
 
 async def recovery_s(site, load):
-    """Return how long it takes until every service has acknowledged a new write."""
+    """Return how long it takes until every service has acknowledged a new write, and has all its copies again."""
     began_s = time.monotonic()
     while True:
         for host in site.hosts:
             host.keep_running()
-        if not (unserved := load.unserved(began_s)):
+        if not (ailing := load.unserved(began_s) or await site.short_of_copies()):
             return time.monotonic() - began_s
         if time.monotonic() - began_s > _RECOVERY_S:
-            sys.exit(f"No write to {', '.join(unserved)} succeeded within {_RECOVERY_S} s. See {site.folder}.")
-        await asyncio.sleep(0.1)
+            sys.exit(f"\nNot recovered within {_RECOVERY_S} s: {', '.join(ailing)}. See {site.folder}.")
+        await asyncio.sleep(0.25)
 
 
 async def run(site, options):
@@ -57,7 +57,7 @@ async def run(site, options):
                 what = f"{host.name} {fault.__name__} {detail}"
                 print(f"{time.strftime('%X')} {done.total():4} {what:50} {lasts_s:4.1f} s", end="", flush=True)
                 await asyncio.sleep(lasts_s)
-            print(f", all served {await recovery_s(site, load):4.1f} s later", flush=True)
+            print(f", recovered {await recovery_s(site, load):4.1f} s later", flush=True)
     return load.history, done
 
 

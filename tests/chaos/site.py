@@ -4,6 +4,7 @@ All of it lives in the namespaces that `python -m tests.chaos` makes, and ends w
 holds the clients and the worker, and routes between the hosts, so a rule here drops packets without a word.
 """
 
+import json
 import os
 import struct
 import subprocess
@@ -15,7 +16,9 @@ import psutil
 
 import muster
 from muster.context import Context
-from muster.host.layout import Layout
+from muster.errors import Unavailable
+from muster.host.layout import SERVICES, Layout
+from muster.kit.bus import Bus
 from tests.chaos.history import WORKER
 from tests.host.running import parts_of, succeeded
 from tests.support.lab import MUSTER, wait_until
@@ -132,6 +135,23 @@ class Site:
             return max((int(part.split()[0]) for part in host.log.read_text().split(said)[1:]), default=-1)
 
         return max(self.hosts, key=newest)
+
+    async def short_of_copies(self):
+        """Return the services whose streams are not on all three hosts. Writes succeed with two, so they cannot tell."""
+
+        async def is_whole(bus, service):
+            _headers, info = await bus.ask(f"$JS.API.STREAM.INFO.muster-{service}".encode(), timeout_s=1)
+            followers = json.loads(info).get("cluster", {}).get("replicas", [])
+            return sum(it["current"] and 0 < it["active"] < 2e9 for it in followers) == 2
+
+        if len(self.hosts) == 1:
+            return []
+        host = self.hosts[0]
+        context = replace(Context.read(host.layout.context("jobs")), url=f"tls://{host.address}:{PORT}")
+        with suppress(Unavailable):
+            async with Bus.open(context, "chaos") as bus:
+                return [service for service in SERVICES if not await is_whole(bus, service)]
+        return list(SERVICES)
 
     def _muster(self, *words):
         env = os.environ | {"MUSTER_CONTEXT": str(self._origin.admin_context)}
