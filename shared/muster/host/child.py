@@ -76,6 +76,12 @@ class Child:
                 return
             log.warning("%s has not stopped after %.2g s; killing it", self.name, grace_s)
 
+    def kill(self) -> None:
+        """End the present process, so that another is started."""
+        if self._process and self._process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.kill(self._process.pid, signal.SIGKILL)
+
     async def _run(self) -> int:
         # A pipe of our own, because asyncio would wait for every descendant to close one of its pipes.
         output, inlet = os.pipe()

@@ -27,6 +27,8 @@ _AGENT_GRACE_S = 30
 _PATIENCE_S = 10
 _POLL_S = 0.02
 _ROUTINE = re.compile(r"^\S+ \S+ \S+ (INFO|\[INF\]) ")
+# After a failed write, as on a full disk, NATS runs on without its copy of the streams until it is restarted.
+_STREAMS_GIVEN_UP = re.compile(r"\[ERR\] (JetStream out of|(Filestore|RAFT) \[[^]]*\] Critical write error)")
 
 
 class Supervisor:
@@ -39,7 +41,8 @@ class Supervisor:
         # What the parts print waits until the start has succeeded, so that a failure is one sentence.
         self._held: list[str] | None = None if verbose else []
         retention = [f"--keep.{name.replace('_', '-')}={value}" for name, value in asdict(keep).items()]
-        self._nats = Child("nats", [str(nats_server), "-c", str(layout.nats_config)], "Server is ready", self._show)
+        nats = [str(nats_server), "-c", str(layout.nats_config)]
+        self._nats = Child("nats", nats, "Server is ready", self._heed_nats)
         self._services = [self._part(name, ["serve", name], retention) for name in SERVICES]
         self._services.append(self._part("dashboard", ["serve", "dashboard"], [f"--http-port={settings.http_port}"]))
         self._agents = [self._part("agent", ["agent"], ["--local"])] if agent else []
@@ -109,6 +112,11 @@ class Supervisor:
         held, self._held = self._held or [], None
         for line in held:
             self._show(line)
+
+    def _heed_nats(self, line: str) -> None:
+        self._show(line)
+        if _STREAMS_GIVEN_UP.search(line):
+            self._nats.kill()
 
     def _show(self, line: str) -> None:
         if _ROUTINE.match(line) and not self._verbose:
