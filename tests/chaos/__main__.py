@@ -16,7 +16,7 @@ import uvloop
 from muster.host import nats_server
 from muster.host.layout import SERVICES
 from tests.chaos.checker import violations
-from tests.chaos.faults import FAULTS, INSTANT
+from tests.chaos.faults import FAULTS, INSTANT, sabotage
 from tests.chaos.load import Load
 from tests.chaos.site import Site
 
@@ -24,7 +24,7 @@ from tests.chaos.site import Site
 _APART = "unshare --user --map-root-user --net --mount --pid --fork --kill-child --mount-proc"
 _RECOVERY_S = 90
 # On three hosts, most faults must outlast a lease or an election to matter.
-_LASTS_S = {1: (0.2, 2.5), 3: (1, 8)}
+_LASTS_S = {1: (0.2, 2.5), 3: (1, 7)}
 
 
 async def recovery_s(site, load):
@@ -46,6 +46,10 @@ async def run(site, options):
     ends_s = time.monotonic() + 60 * options.minutes
     async with load.running():
         await recovery_s(site, load)
+        if options.sabotage:
+            with sabotage(site.hosts[0]):
+                await recovery_s(site, load)
+            await recovery_s(site, load)
         while done.total() < options.faults and time.monotonic() < ends_s:
             fault, anyone = random.choice(FAULTS), random.choice(site.hosts)
             host = site.leader(random.choice(SERVICES)) if random.random() < 0.5 else anyone
@@ -68,6 +72,7 @@ def main():
     parser.add_argument("--minutes", type=float, default=float("inf"), help="stop sooner, after this long")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="chooses the faults, not the timing")
     parser.add_argument("--folder", type=Path, help="a new folder for the logs and the history")
+    parser.add_argument("--sabotage", action="store_true", help="on one host, lose some writes on purpose")
     options = parser.parse_args()
     if os.getpid() != 1:
         os.environ["MUSTER_NATS_SERVER"] = str(nats_server.find())

@@ -3,7 +3,8 @@
 import os
 import shutil
 import signal
-from contextlib import contextmanager, suppress
+import sqlite3
+from contextlib import closing, contextmanager, suppress
 
 from tests.chaos.site import send, sh
 
@@ -109,3 +110,18 @@ def clock_jump(site, host, random):
 FAULTS = kill_part, kill_host, freeze_part, freeze_host, partition, partition, full_disk, failing_fsync, clock_jump
 # These are over at once, so there is nothing to wait out.
 INSTANT = kill_part, clock_jump
+
+
+@contextmanager
+def sabotage(host):
+    """Take back what the directory saves during the block. No service can survive this, so the checker must object."""
+    store, older = host.layout.store("objects"), host.faults / "older.db"
+    with closing(sqlite3.connect(f"file:{store}?mode=ro", uri=True)) as database:
+        database.execute("VACUUM INTO ?", [str(older)])
+    yield
+    directory = host.parts()["objects"]
+    directory.suspend()
+    for path in store.parent.glob(f"{store.name}*"):
+        path.unlink()
+    shutil.copy(older, store)
+    directory.kill()

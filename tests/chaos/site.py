@@ -137,7 +137,7 @@ class Site:
         return max(self.hosts, key=newest)
 
     async def short_of_copies(self):
-        """Return the services whose streams are not on all three hosts. Writes succeed with two, so they cannot tell."""
+        """Return the services whose streams are not on all three hosts. No write can tell, as two will do."""
 
         async def is_whole(bus, service):
             _headers, info = await bus.ask(f"$JS.API.STREAM.INFO.muster-{service}".encode(), timeout_s=1)
