@@ -211,3 +211,19 @@ def test_a_store_that_cannot_be_read_is_refused_and_left_untouched(lab, statemen
     before = path.read_bytes()
     assert cause in refusal_to_start(lab)
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("cause", ["a record cannot be read", "database disk image is malformed"])
+async def test_a_store_that_is_damaged_within_is_refused_and_left_untouched(lab, cause):
+    async with lab.start("nodes").connect() as cluster:
+        await cluster.nodes.register(id="n")
+    lab.kill("nodes")
+    path = lab.layout.store("nodes")
+    with closing(sqlite3.connect(path, isolation_level=None)) as store:
+        store.execute("UPDATE log SET changes = x'ffff'")
+    if "malformed" in cause:
+        path.write_bytes(path.read_bytes()[:4096].ljust(path.stat().st_size, b"\xff"))
+    before, refusal = path.read_bytes(), refusal_to_start(lab)
+    assert cause in refusal
+    assert str(path) in refusal
+    assert path.read_bytes() == before

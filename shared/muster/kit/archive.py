@@ -6,6 +6,9 @@ from heapq import merge
 from itertools import groupby, islice
 from typing import Any
 
+from google.protobuf.message import DecodeError
+
+from muster.errors import Internal
 from muster.kit import limits
 from muster.kit.backlog import Backlog
 from muster.kit.clock import now_ms
@@ -49,6 +52,15 @@ class Archive:
 
     async def recover(self) -> None:
         """Load the saved state."""
+        try:
+            await self._load()
+        except DecodeError:
+            raise Internal(
+                f"the store {self._store.path} is damaged: a record cannot be read",
+                fix="Restore a backup; on one of three hosts, move the store away to fetch the leader's.",
+            ) from None
+
+    async def _load(self) -> None:
         self._revision = self._folded = await self._store.folded()
         self._log_bytes = await self._store.log_bytes()
         oldest = await self._store.log_after(0)
