@@ -24,7 +24,7 @@ from tests.chaos.site import Site
 _APART = "unshare --user --map-root-user --net --mount --pid --fork --kill-child --mount-proc"
 _RECOVERY_S = 90
 # On three hosts, most faults must outlast a lease or an election to matter.
-_LASTS_S = {1: (0.2, 2.5), 3: (1, 7)}
+_LASTS_S = {1: (0.2, 2), 3: (1, 7)}
 
 
 async def recovery_s(site, load):

@@ -85,12 +85,16 @@ def partition(site, host, random):
 
 @contextmanager
 def full_disk(site, host, random):
+    # Shrunk first, since filling all of it would take seconds.
+    usage = shutil.disk_usage(host.disk)
+    sh(f"mount -o remount,size={usage.used + 2**23} {host.disk}")
     with (host.disk / "ballast").open("wb") as ballast:
         while free := shutil.disk_usage(host.disk).free:
             with suppress(OSError):
                 os.posix_fallocate(ballast.fileno(), os.fstat(ballast.fileno()).st_size, free)
     yield ""
     (host.disk / "ballast").unlink()
+    sh(f"mount -o remount,size={usage.total} {host.disk}")
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import asyncio
 import json
 import shutil
 import signal
+from contextlib import AsyncExitStack
 from dataclasses import replace
 from itertools import count
 
@@ -15,7 +16,7 @@ from muster.context import Context
 from muster.errors import Unavailable
 from tests.host.running import main_job, sentence, succeeded
 from tests.host.trio import Trio
-from tests.support.lab import eventually
+from tests.support.lab import Lab, eventually
 
 QUIETLY = "--verbose", "--no-agent"
 
@@ -152,3 +153,21 @@ def test_each_host_s_agent_runs_work_over_tls(tmp_path):
 def test_hosts_that_cannot_work_are_refused(up, replicas, cause):
     assert cause in sentence(up.muster("init", "--data", up.layout.root, "--replicas", replicas))
     assert not (up.layout.root / "1").exists()
+
+
+@pytest.mark.long
+async def test_a_client_leaves_a_server_that_reaches_no_service(lab, tmp_path):
+    """A second NATS with the same accounts and no services stands in for a host that is cut off."""
+    lab.start("nodes")
+    shutil.copytree(lab.layout.root, tmp_path / "astray", ignore=shutil.ignore_patterns("*.log", "*.db*"))
+    astray = Lab(tmp_path / "astray")
+    both = replace(lab.admin, url=f"{lab.admin.url},{astray.admin.url}")
+    try:
+        astray.start()
+        async with AsyncExitStack() as stack:
+            with lab.frozen("nats"):
+                cluster = await stack.enter_async_context(lab.connect(both))
+            assert cluster.bus.connected_url.port == astray.port
+            await cluster.nodes.list()
+    finally:
+        astray.close()
