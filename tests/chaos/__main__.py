@@ -22,7 +22,8 @@ from tests.chaos.site import Site
 
 # No root is needed, nothing outside can be reached, and every process ends when this one does.
 _APART = "unshare --user --map-root-user --net --mount --pid --fork --kill-child --mount-proc"
-_RECOVERY_S = 90
+# Generous, since it also has to hold on a busy machine. bench/ times a failover.
+_RECOVERY_S = 300
 # On three hosts, most faults must outlast a lease or an election to matter.
 _LASTS_S = {1: (0.2, 2), 3: (1, 7)}
 

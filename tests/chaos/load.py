@@ -184,7 +184,7 @@ class Load:
         """Read everything again once the last commands have ended, and let the watchers catch up."""
         history = self.history
 
-        async with asyncio.timeout(120):
+        async with asyncio.timeout(300):
             while [job.id async for job in cluster.jobs.all(prefix="n") if not job.finished_ms] != [steady]:
                 await asyncio.sleep(1)
         for collection in _READINGS:

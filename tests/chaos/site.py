@@ -4,6 +4,7 @@ All of it lives in the namespaces that `python -m tests.chaos` makes, and ends w
 holds the clients and the worker, and routes between the hosts, so a rule here drops packets without a word.
 """
 
+import asyncio
 import json
 import os
 import struct
@@ -140,7 +141,7 @@ class Site:
         """Return the services whose streams are not on all three hosts. No write can tell, as two will do."""
 
         async def is_whole(bus, service):
-            _headers, info = await bus.ask(f"$JS.API.STREAM.INFO.muster-{service}".encode(), timeout_s=1)
+            _headers, info = await bus.ask(f"$JS.API.STREAM.INFO.muster-{service}".encode(), timeout_s=3)
             followers = json.loads(info).get("cluster", {}).get("replicas", [])
             return sum(it["current"] and 0 < it["active"] < 2e9 for it in followers) == 2
 
@@ -150,7 +151,8 @@ class Site:
         context = replace(Context.read(host.layout.context("jobs")), url=f"tls://{host.address}:{PORT}")
         with suppress(Unavailable):
             async with Bus.open(context, "chaos") as bus:
-                return [service for service in SERVICES if not await is_whole(bus, service)]
+                verdicts = await asyncio.gather(*(is_whole(bus, service) for service in SERVICES))
+                return [service for service, is_so in zip(SERVICES, verdicts, strict=True) if not is_so]
         return list(SERVICES)
 
     def _muster(self, *words):
