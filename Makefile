@@ -12,7 +12,7 @@ IMAGE_PYTHON ?= 3.13
 # PyTorch is large, so it has an environment of its own. Name another torchrun to use yours.
 TORCHRUN ?= .venv/torch/bin/torchrun
 
-.PHONY: up test test-install test-browser test-docker test-long test-network check chaos bench proto lock wheels
+.PHONY: up test test-install test-browser test-docker test-long test-network check chaos simulate fuzz soak bench proto lock wheels
 
 up: $(RUNNABLE)  ## Run a cluster on this machine; ARGS="--port 4333" passes options on
 	exec $(BIN)/muster up $(ARGS)
@@ -44,6 +44,15 @@ check: $(INSTALLED)
 
 chaos: $(INSTALLED)  ## Put real processes through faults, and check what the clients saw; ARGS="--hosts 3"
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+simulate: $(INSTALLED)  ## Run all five services on a simulated network; ARGS="--seed 7" replays a run
+	$(BIN)/python -m tests.simulation $(ARGS)
+
+fuzz: $(INSTALLED)  ## Give the parsers more mangled input than `make test` does; FUZZ_SEED replays a run
+	FUZZ_SEED=$${FUZZ_SEED:-$$$$} FUZZ_ROUNDS=$${FUZZ_ROUNDS:-20000} $(BIN)/pytest --timeout 0 tests/test_fuzzing.py $(ARGS)
+
+soak: $(INSTALLED)  ## Churn for 30 minutes, and check that memory, descriptors and files level off
+	$(BIN)/python -m tests.soak $(ARGS)
 
 bench: $(PEERS)  ## Measure Muster beside its peers; wants a quiet machine
 	$(BIN)/python -m bench $(ARGS)

@@ -17,6 +17,8 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 
 _DAY = timedelta(days=1)
 _YEARS = range(1971, 2200)
+# Each number in the text is tried as its clock time, so the cost grows with the square of its length.
+_LONGEST = 200
 _DAYS_FROM_TODAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
 # A date without a year is the next such date, unless there was one as recently as this.
 _RECENT = 31 * _DAY
@@ -36,10 +38,10 @@ def read_time(text: str, now: datetime, *, after: datetime | None = None, is_end
     A day alone means its start, or with `is_end` its end.
     """
     words = " ".join(text.replace(", ", " ").split())
-    try:
-        times = _relative(words.lower(), now) or _iso(words, now) or _absolute(words, now, after or now, is_end)
-    except (ValueError, OverflowError):
-        times = []
+    times: list[datetime] = []
+    if len(words) <= _LONGEST:
+        with suppress(ValueError, OverflowError):
+            times = _relative(words.lower(), now) or _iso(words, now) or _absolute(words, now, after or now, is_end)
     if not times:
         raise Invalid(
             f"{text!r} is not a time",
