@@ -113,3 +113,16 @@ async def test_a_node_that_was_given_up_for_dead_rejoins_with_its_command(tmp_pa
             await eventually(is_granted)
             (tmp_path / "go").touch()
             assert (await finished(cluster, job)).outcome.exit_code == 5
+
+
+@pytest.mark.long
+async def test_s12_each_task_runs_once_and_a_process_keeps_its_id_while_each_part_is_killed(shop, cluster, tmp_path):
+    lasting = await started(cluster, await submit(cluster, "sleep", 1000))
+    script = "echo $MUSTER_ARRAY_INDEX >> ran; sleep .05"
+    sweep = await started(cluster, await submit(cluster, "sh", "-c", script, directory=tmp_path, array="1-600%3"))
+    for part in "jobs", "planner", "agent", "nats", "nodes":
+        shop.restart(part)
+    assert (await finished(cluster, sweep)).tally.succeeded == 600
+    assert sorted(map(int, (tmp_path / "ran").read_text().split())) == list(range(1, 601))
+    assert ((await cluster.jobs.get(id=lasting.id)).job.pid, is_gone(lasting.pid)) == (lasting.pid, False)
+    await cluster.jobs.finish(id=lasting.id)
