@@ -4,7 +4,8 @@ from collections.abc import Container, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from immutables import Map
+# Its trie is hidden from the garbage collector, which would otherwise make large graphs ever slower to build.
+from rpds import HashTrieMap as Map
 
 from muster.graph import order, pictures, running
 from muster.graph.errors import GraphError, some
@@ -12,7 +13,7 @@ from muster.graph.ids import Dependency, NodeId, SinkId, SourceId, oldest_first
 from muster.graph.operators import Operator, name_of
 
 _Node = tuple[Operator, tuple[Dependency, ...]]
-_NONE: Map[Any, Any] = Map()
+_NONE: "Map[Any, Any]" = Map()
 _WRONG_ID = "Use an id that this graph, or one that it came from, has returned and not removed."
 
 
@@ -50,39 +51,39 @@ class Graph:
 
     def add_source(self) -> tuple["Graph", SourceId]:
         source = SourceId(f"source {self._issued}")
-        return self._with(sources=self._sources.set(source, None), issued=1), source
+        return self._with(sources=self._sources.insert(source, None), issued=1), source
 
     def add_node(self, op: Operator, deps: Iterable[Dependency] = ()) -> tuple["Graph", NodeId]:
         node = NodeId(f"node {self._issued}")
-        return self._with(nodes=self._nodes.set(node, (op, self._known(deps))), issued=1), node
+        return self._with(nodes=self._nodes.insert(node, (op, self._known(deps))), issued=1), node
 
     def add_sink(self, dep: Dependency) -> tuple["Graph", SinkId]:
         sink = SinkId(f"sink {self._issued}")
-        return self._with(sinks=self._sinks.set(sink, self._known([dep])[0]), issued=1), sink
+        return self._with(sinks=self._sinks.insert(sink, self._known([dep])[0]), issued=1), sink
 
     def set_operator(self, node: NodeId, op: Operator) -> "Graph":
-        return self._with(nodes=self._nodes.set(node, (op, self.get_dependencies(node))))
+        return self._with(nodes=self._nodes.insert(node, (op, self.get_dependencies(node))))
 
     def set_dependencies(self, node: NodeId, deps: Iterable[Dependency]) -> "Graph":
-        return self._with(nodes=self._nodes.set(node, (self.get_operator(node), self._known(deps))))
+        return self._with(nodes=self._nodes.insert(node, (self.get_operator(node), self._known(deps))))
 
     def set_sink_dependency(self, sink: SinkId, dep: Dependency) -> "Graph":
         _require(sink, self._sinks, "sink")
-        return self._with(sinks=self._sinks.set(sink, self._known([dep])[0]))
+        return self._with(sinks=self._sinks.insert(sink, self._known([dep])[0]))
 
     def remove_source(self, source: SourceId) -> "Graph":
         """Edges to it are left dangling."""
         _require(source, self._sources, "source")
-        return self._with(sources=self._sources.delete(source))
+        return self._with(sources=self._sources.remove(source))
 
     def remove_node(self, node: NodeId) -> "Graph":
         """Edges to it are left dangling."""
         _require(node, self._nodes, "node")
-        return self._with(nodes=self._nodes.delete(node))
+        return self._with(nodes=self._nodes.remove(node))
 
     def remove_sink(self, sink: SinkId) -> "Graph":
         _require(sink, self._sinks, "sink")
-        return self._with(sinks=self._sinks.delete(sink))
+        return self._with(sinks=self._sinks.remove(sink))
 
     def replace_dependency(self, old: Dependency, new: Dependency) -> "Graph":
         """Point every node and sink that depends on `old`, which may have been removed, at `new`."""
@@ -189,7 +190,7 @@ class Graph:
 
     def __hash__(self) -> int:
         # Operators need not be hashable.
-        return hash((self._sources, self.nodes, self._sinks))
+        return hash((self.sources, self.nodes, self.sinks))
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self._with())
@@ -211,9 +212,9 @@ class Graph:
     def _with(
         self,
         *,
-        sources: Map[SourceId, None] | None = None,
-        nodes: Map[NodeId, _Node] | None = None,
-        sinks: Map[SinkId, Dependency] | None = None,
+        sources: "Map[SourceId, None] | None" = None,
+        nodes: "Map[NodeId, _Node] | None" = None,
+        sinks: "Map[SinkId, Dependency] | None" = None,
         issued: int = 0,
     ) -> "Graph":
         graph = Graph.__new__(Graph)
