@@ -72,7 +72,7 @@ async def test_random_requests_meet_no_bug_and_stop_no_service(shared_lab):
             answer = await caller.send(endpoint.name, request.SerializeToString(), PROTOBUF)
             assert code_of(answer) != "internal", (endpoint.name, request)
         # Whatever was stored can also be read as JSON.
-        for name in sorted(schema.collections().keys() - {"stores"}):
+        for name in sorted(schema.collections().keys() - {"stores", "audit"}):
             for verb, body in ("list", {}), ("watch", {"after_revision": 0}):
                 assert code_of(await as_member.send(f"{name}.{verb}", body)) != "internal", name
     assert [part for part, process in shared_lab.processes.items() if process.poll() is not None] == []

@@ -16,6 +16,25 @@ _COUNTERS = {
     "muster_request_errors": ("Requests answered with an error.", "num_errors", 1),
     "muster_request_seconds": ("Time spent on requests.", "processing_time", 1e-9),
 }
+# By name in the stats' metadata: the metric, its meaning, its further label, and the unit there.
+_GAUGES = {
+    "revision": ("muster_store_revision", "The newest saved revision.", (), 1),
+    "store_bytes": ("muster_store_bytes", "The size of the store's files.", (), 1),
+    "disk_free_bytes": ("muster_store_disk_free_bytes", "What is free on the store's disk.", (), 1),
+    "records": ("muster_store_records", "Records held.", ("table",), 1),
+    "watch_lag_revisions": (
+        "muster_watch_lag_revisions",
+        "How far behind a watcher was, at most, in the last minute.",
+        (),
+        1,
+    ),
+    "mirror_lag_ms": (
+        "muster_mirror_lag_seconds",
+        "For how long its copy of another service's records has been behind.",
+        ("collection",),
+        1e-3,
+    ),
+}
 
 
 @dataclass(eq=False)
@@ -41,3 +60,12 @@ class Scrape(Collector):
                 for endpoint in stats["endpoints"]:
                     counter.add_metric([service, endpoint["subject"].removeprefix(PREFIX)], endpoint[field] * unit)
             yield counter
+
+        for key, (name, meaning, labels, unit) in _GAUGES.items():
+            gauge = GaugeMetricFamily(name, meaning, labels=["service", *labels])
+            for service, stats in answered.items():
+                for labelled, value in stats["metadata"].items():
+                    found, *label = labelled.split(".")
+                    if found == key:
+                        gauge.add_metric([service, *label], int(value) * unit)
+            yield gauge

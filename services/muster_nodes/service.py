@@ -48,6 +48,7 @@ def build(retention: Retention) -> Service[Registry]:
             "nodes.get": nodes.get,
             "users.add": users.add,
             "users.update": users.update,
+            "users.rotate": users.rotate,
             "users.revoke": users.revoke,
             "users.get": users.get,
             "invites.create": invites.create,

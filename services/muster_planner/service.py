@@ -1,13 +1,11 @@
-import logging
 from collections.abc import Callable
 from typing import Any
 
-from muster.errors import Forbidden, Invalid
+from muster.errors import Invalid
 from muster.kit.callers import Caller
 from muster.kit.retention import Retention
 from muster.kit.runtime import Runtime
-from muster.kit.service import Decision, Mirror, Service, View
-from muster.kit.state import Draft
+from muster.kit.service import Mirror, Service, View
 from muster.proto.reservations_pb2 import ListReservationsRequest, Reservation
 from muster_planner.decisions import (
     claims,
@@ -23,8 +21,6 @@ from muster_planner.decisions import (
     yielding,
 )
 from muster_planner.decisions.state import Planner
-
-log = logging.getLogger(__name__)
 
 
 class _ReservationsView(View):
@@ -64,19 +60,6 @@ async def _keep_claims_current(runtime: Runtime[Planner]) -> None:
         await runtime.saved()
 
 
-def _recording_refusals(verb: str, decision: Decision[Planner]) -> Decision[Planner]:
-    """A refusal changes no record, so an attempt on another's booking is kept in the log."""
-
-    def decide(state: Planner, request: Any, draft: Draft) -> Any:
-        try:
-            return decision(state, request, draft)
-        except Forbidden as error:
-            log.warning("refused %s's request to %s: %s", draft.caller.user, verb, ascii(error.message))
-            raise
-
-    return decide
-
-
 def build(retention: Retention) -> Service[Planner]:
     state = Planner(retention)
     return Service(
@@ -90,9 +73,10 @@ def build(retention: Retention) -> Service[Planner]:
             "plans.get": plans.get,
             "plans.usage": plans.usage,
             "reservations.submit": reservations.submit,
-            "reservations.update": _recording_refusals("update", reservations.update),
-            "reservations.extend": _recording_refusals("extend", extending.extend_reservation),
-            "reservations.delete": _recording_refusals("cancel", reservations.delete),
+            "reservations.update": reservations.update,
+            "reservations.extend": extending.extend_reservation,
+            "reservations.transfer": reservations.transfer,
+            "reservations.delete": reservations.delete,
             "reservations.add": fixtures.add,
             "reservations.maintain": fixtures.maintain,
             "reservations.free": reservations.free,

@@ -1,6 +1,10 @@
 """Values as they stand in messages for people."""
 
-from time import gmtime, strftime
+from datetime import datetime, timedelta
+
+_EPOCH = datetime(1970, 1, 1)
+# The end of the year 9999.
+_LAST_MS = 253_402_300_799_000
 
 
 def printable(text: str) -> str:
@@ -10,5 +14,5 @@ def printable(text: str) -> str:
 
 def moment(time_ms: int) -> str:
     """Return a time in UTC, in the form that the CLI and the dashboard put on the reader's own clock."""
-    seconds, ms = divmod(max(0, time_ms), 1000)
-    return strftime("%Y-%m-%dT%H:%M:%S", gmtime(seconds)) + (f".{ms:03}Z" if ms else "Z")
+    time = _EPOCH + timedelta(0, *divmod(1000 * min(max(0, time_ms), _LAST_MS), 1_000_000))
+    return f"{time.isoformat('T', 'milliseconds' if time.microsecond else 'seconds')}Z"

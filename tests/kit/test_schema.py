@@ -12,8 +12,8 @@ from muster.proto import options_pb2
 from tests.support.lab import MUSTER
 from tools import generate
 
-# `stores` has files, not records.
-COLLECTIONS = [collection for collection in schema.collections().values() if collection.name != "stores"]
+# In the rest, each service answers for its own part.
+COLLECTIONS = [collection for collection in schema.collections().values() if collection.service != "each"]
 
 
 def test_the_generated_files_are_current():

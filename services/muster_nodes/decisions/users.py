@@ -7,7 +7,7 @@ from muster.errors import AlreadyExists, Conflict, Invalid
 from muster.kit.callers import ADMIN, MEMBER, NODE, USER_NAME, Caller
 from muster.kit.state import Draft
 from muster.proto.common_pb2 import IdRequest
-from muster.proto.users_pb2 import AddUserRequest, Login, UpdateUserRequest, User, UserReply
+from muster.proto.users_pb2 import AddUserRequest, Login, RotatePasswordRequest, UpdateUserRequest, User, UserReply
 from muster_nodes.decisions import subscriptions
 from muster_nodes.decisions.state import Registry
 
@@ -25,7 +25,7 @@ def add(state: Registry, request: AddUserRequest, draft: Draft) -> UserReply:
         )
     id = Caller(role, request.name).user
     if (known := state.users.get(id)) and not known.revoked:
-        raise AlreadyExists(f"user {id!r} already exists", fix="To give them a new password, revoke them first.")
+        raise AlreadyExists(f"user {id!r} already exists", fix="`muster user rotate` gives them a new password.")
     user = known or User(id=id, added_ms=draft.now_ms)
     user.role, user.revoked = role, False
     user.MergeFrom(User(unix_account=request.unix_account, team=request.team))
@@ -53,13 +53,18 @@ def update(state: Registry, request: UpdateUserRequest, draft: Draft) -> UserRep
     return UserReply(user=user)
 
 
+def rotate(state: Registry, request: RotatePasswordRequest, draft: Draft) -> UserReply:
+    draft.caller.require_owner(request.id, "that password")
+    user = _require_added(state, request.id, "given a password here")
+    if user.revoked:
+        raise Conflict(f"{user.id!r} has been revoked", fix="`muster user add` lets them in again.")
+    draft.put(state.users, user, "rotated")
+    let_in(state, Caller.of_user(user.id, user.role), request.password_hash, draft)
+    return UserReply(user=user)
+
+
 def revoke(state: Registry, request: IdRequest, draft: Draft) -> UserReply:
-    user = state.users.require(request.id)
-    if user.builtin:
-        raise Conflict(
-            f"{user.id!r} is built in, and cannot be revoked",
-            fix="To change its password, delete its context file and start `muster up` again.",
-        )
+    user = _require_added(state, request.id, "revoked")
     if not user.revoked:
         user.revoked = True
         draft.put(state.users, user, "revoked")
@@ -77,3 +82,13 @@ def record_builtins(logins: Sequence[Login], state: Registry, draft: Draft) -> N
     for login in logins:
         if login.role in (ADMIN, NODE) and login.id not in state.users:
             draft.put(state.users, User(id=login.id, role=login.role, builtin=True, added_ms=draft.now_ms))
+
+
+def _require_added(state: Registry, id: str, what: str) -> User:
+    user = state.users.require(id)
+    if user.builtin:
+        raise Conflict(
+            f"{user.id!r} is built in, and cannot be {what}",
+            fix="To change its password, delete its context file and start `muster up` again.",
+        )
+    return user

@@ -14,6 +14,7 @@ from muster.proto.reservations_pb2 import (
     ReservationEvent,
     ReservationReply,
     SubmitReservationRequest,
+    TransferReservationRequest,
 )
 from muster_planner.decisions import quotas, records, refusals, search
 from muster_planner.decisions.definitions import define
@@ -64,6 +65,13 @@ def update(state: Planner, request: SubmitReservationRequest, draft: Draft) -> R
     if not request.dry_run:
         quotas.charge_past(state, holds, draft)
     return accept(placer, record, draft, dry_run=request.dry_run)
+
+
+def transfer(state: Planner, request: TransferReservationRequest, draft: Draft) -> ReservationReply:
+    record = require(state, request.id)
+    record.user = request.user
+    draft.put(state.reservations, record)
+    return ReservationReply(reservation=record)
 
 
 def delete(state: Planner, request: DeleteReservationRequest, draft: Draft) -> ReservationReply:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from muster.client import connect
 from muster.context import Context
 from muster.errors import Forbidden, Invalid, Unavailable
+from muster.kit.callers import INVITE
 
 _TAKES_EFFECT_S = 30
 _OTHER_HOSTS_S = 5
@@ -41,8 +42,11 @@ async def _is_accepted(context: Context) -> bool:
     await asyncio.sleep(_POLL_S)
     with suppress(Forbidden, Unavailable):
         async with connect(context, timeout_s=0) as cluster:
-            # Every kind of account can send this, and the refusal is the answer that we want.
-            with suppress(Forbidden, Invalid):
-                await cluster.invites.redeem(node_id="", password_hash="")
+            # Each is a call that the account may make, and its refusal is the answer that we want.
+            with suppress(Invalid):
+                if context.user.startswith(f"{INVITE}:"):
+                    await cluster.invites.redeem(node_id="", password_hash="")
+                else:
+                    await cluster.users.get(id="")
             return True
     return False

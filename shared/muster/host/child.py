@@ -4,6 +4,7 @@ import asyncio
 import ctypes
 import logging
 import os
+import re
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -116,7 +117,7 @@ class Child:
             self._unfinished_line = rest[-_READ_BYTES:]
             for line in (line.decode(errors="replace") for line in lines):
                 self._last_lines = [*self._last_lines[1 - _KEPT_LINES :], line]
-                if self._ready_words in line:
+                if re.search(self._ready_words, line):
                     self.started.set()
                 self._on_line(line)
 

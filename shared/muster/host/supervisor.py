@@ -26,7 +26,8 @@ _GRACE_S = 5
 _AGENT_GRACE_S = 30
 _PATIENCE_S = 10
 _POLL_S = 0.02
-_ROUTINE = re.compile(r"^\S+ \S+ \S+ (INFO|\[INF\]) ")
+_ROUTINE = re.compile(r'^\S+ \S+ \S+ (INFO|\[INF\]) |^{[^}]*?"level": "INFO"')
+_SERVING = r'INFO serving|"INFO", "message": "serving'
 # After a failed write, as on a full disk, NATS runs on without its copy of the streams until it is restarted.
 _STREAMS_GIVEN_UP = re.compile(r"\[ERR\] (JetStream out of|(Filestore|RAFT) \[[^]]*\] Critical write error)")
 
@@ -100,7 +101,7 @@ class Supervisor:
     def _part(self, name: str, words: Sequence[str], options: Sequence[str]) -> Child:
         # -P keeps the user's own modules in the working directory from shadowing ours.
         command = [sys.executable, "-P", "-m", "muster", *words, "--data", str(self._layout.root), *options]
-        return Child(name, command, "INFO serving", self._show)
+        return Child(name, command, _SERVING, self._show)
 
     def _say_what_is_slow(self) -> None:
         self._release()

@@ -22,7 +22,7 @@ _IS_BINARY = {b"application/protobuf": True, b"application/json": False}
 
 
 class Call:
-    __slots__ = "binary", "caller", "endpoint", "key", "pace", "reply_to", "request", "shrink", "size", "unread"
+    __slots__ = "_id", "binary", "caller", "endpoint", "key", "pace", "reply_to", "request", "shrink", "size", "unread"
     # Its caller's. The dispatcher sets it.
     pace: Pace
 
@@ -34,6 +34,7 @@ class Call:
         self.binary = False
         # Identifies a write that has a request id.
         self.key = b""
+        self._id = b""
         self.request: Any = None
         # The faults of a batch's items that could not be decoded, and so fail alone.
         self.unread: dict[int, list[Fault]] = {}
@@ -47,9 +48,11 @@ class Call:
                 self.binary = _is_binary(value)
             elif len(value) > limits.ID_BYTES:
                 raise TooLarge(f"the request id is over the limit of {limits.ID_BYTES} bytes", fix="Use a UUID.")
-            elif value and self.endpoint.writes:
-                # The subject holds the caller's account.
-                self.key = digest(b"%b %b" % (subject, value.rstrip()))
+            elif value:
+                self._id = value.rstrip()
+                if self.endpoint.writes:
+                    # The subject holds the caller's account.
+                    self.key = digest(b"%b %b" % (subject, self._id))
         if not self.binary:
             self.request, faults = json_in.decode(self.endpoint.request, body)
             return faults
@@ -60,6 +63,10 @@ class Call:
         size = request.ByteSize()
         request.DiscardUnknownFields()
         return () if request.ByteSize() == size else [Fault("", "has fields that this Muster does not know")]
+
+    @property
+    def request_id(self) -> str:
+        return self._id.decode(errors="replace")
 
     def fingerprint(self) -> bytes:
         """Return what tells a repeat from another request, however each was spelled."""

@@ -23,12 +23,20 @@ class Stats:
 
 
 class Discovery:
-    def __init__(self, bus: Bus, service: str, stats: Mapping[str, Stats], is_current: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        bus: Bus,
+        service: str,
+        stats: Mapping[str, Stats],
+        is_current: Callable[[], bool],
+        gauges: Callable[[], dict[str, str]],
+    ) -> None:
         """`stats` is by subject."""
         self._bus = bus
         self._service = service
         self._stats = stats
         self._is_current = is_current
+        self._gauges = gauges
         self._name, self._id = f"muster-{service}", uuid.uuid4().hex
         self._started = datetime.now(UTC)
 
@@ -54,7 +62,7 @@ class Discovery:
             answer |= {"description": f"Muster's {self._service} service", "endpoints": endpoints}
         elif verb == "stats":
             endpoints = [_endpoint(subject) | _counts(stats) for subject, stats in self._stats.items()]
-            answer |= {"started": self._started, "endpoints": endpoints}
+            answer |= {"started": self._started, "endpoints": endpoints, "metadata": self._gauges()}
         # Clients leave a host on which no service answers, so one that may have been deposed keeps quiet.
         if reply_to and self._is_current():
             self._bus.send(reply_to, orjson.dumps(answer, option=orjson.OPT_UTC_Z))

@@ -11,7 +11,7 @@ from time import perf_counter_ns
 from typing import Any
 
 from muster.errors import Busy, Forbidden, Internal, MusterError, Unavailable
-from muster.kit import batches, limits, schema
+from muster.kit import batches, limits, logs, schema
 from muster.kit.call import Call, encode_failure
 from muster.kit.callers import Caller
 from muster.kit.discovery import Stats
@@ -73,6 +73,7 @@ class Dispatcher:
         self._unanswered_bytes = 0
         self._tasks: set[asyncio.Task[None]] = set()
         self._subscriptions: list[int] = []
+        self._logs_all = log.isEnabledFor(logging.DEBUG)
 
     async def start(self) -> None:
         # Exact subjects, so that no caller's bytes reach the protocol parser in a subject.
@@ -98,13 +99,16 @@ class Dispatcher:
         try:
             self._admit(line)
             faults = call.read(subject, headers, body)
+            if line.caller.role not in route.endpoint.roles:
+                # After reading, so that the audit trail can say what it was about.
+                raise Forbidden(f"the role {line.caller.role} may not call {route.endpoint.name}", fix="Ask an admin.")
             if faults and route.decision and (unread := batches.by_item(route.endpoint, call.request, faults)):
                 call.unread, faults = unread, ()
             if (broken_rules := route.check(call.request)) or faults:
                 raise refusal([*faults, *broken_rules])
         except Exception as error:
             # These refusals depend on no record, so they need not wait.
-            self._send(line, call, *self._failure(route, error))
+            self._send(line, call, *self._failure(route, call, error))
         else:
             if line.held is not None:
                 line.held.append(call)
@@ -122,8 +126,6 @@ class Dispatcher:
 
     def _admit(self, line: _Line) -> None:
         endpoint, caller, load = line.route.endpoint, line.caller, line.load
-        if caller.role not in endpoint.roles:
-            raise Forbidden(f"the role {caller.role} may not call {endpoint.name}", fix="Ask an admin.")
         if not self._is_current():
             raise Unavailable("this host cannot reach a majority of the control hosts", fix="Try again.")
         if load.requests > limits.CALLER_REQUESTS or load.bytes > limits.CALLER_BYTES:
@@ -142,7 +144,7 @@ class Dispatcher:
         except Behind:
             return False
         except Exception as error:
-            body, headers = self._failure(route, error)
+            body, headers = self._failure(route, call, error)
         runtime.ledger.when_saved(self._send, line, call, body, headers)
         return True
 
@@ -158,7 +160,7 @@ class Dispatcher:
         except asyncio.CancelledError:
             body, headers = encode_failure(Unavailable("the service is stopping", fix="Try again."))
         except Exception as error:
-            body, headers = self._failure(route, error)
+            body, headers = self._failure(route, call, error)
         if route.settled:
             self._send(line, call, body, headers)
         else:
@@ -177,12 +179,18 @@ class Dispatcher:
                 freshness = await self._runtime.mirrors.catch_up()
         line.held = None
 
-    def _failure(self, route: Route, error: Exception) -> tuple[bytes, bytes]:
+    def _failure(self, route: Route, call: Call, error: Exception) -> tuple[bytes, bytes]:
         if not isinstance(error, MusterError):
             # Without the exception's text, which may quote a private field.
             trace = "".join(traceback.format_tb(error.__traceback__))
-            log.error("%s failed with %s\n%s", route.endpoint.name, type(error).__name__, trace)
+            log.error("%s failed with %s\n%s", route.endpoint.name, type(error).__name__, trace, extra=_about(call))
             error = Internal(f"{route.endpoint.name} failed because of a bug", fix="Report it with the service's log.")
+        elif isinstance(error, Forbidden) and route.endpoint.writes:
+            log.warning("refused", extra=_about(call, error.code))
+            if not self._runtime.archive.overloaded:
+                self._runtime.propose(partial(self._runtime.trail.note_refusal, call, error.message))
+        elif route.endpoint.audited or self._logs_all:
+            log.info("refused", extra=_about(call, error.code))
         route.stats.errors += 1
         route.stats.last_error = error.code
         return encode_failure(error)
@@ -191,6 +199,8 @@ class Dispatcher:
         line.load.requests -= 1
         line.load.bytes -= call.size
         self._unanswered_bytes -= call.size
+        if self._logs_all and not headers:
+            log.debug("answered", extra=_about(call))
         if call.reply_to:
             self._runtime.bus.send(call.reply_to, body, headers)
 
@@ -198,3 +208,8 @@ class Dispatcher:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+
+
+def _about(call: Call, code: str = "") -> dict[str, Any]:
+    """The error's text is left out, since it may quote a private field."""
+    return logs.fields(call=call.endpoint.name, user=call.caller.user, request_id=call.request_id, code=code)

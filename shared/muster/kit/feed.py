@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from operator import attrgetter
+from time import monotonic
 from typing import Any
 
 from muster.errors import TooOld
@@ -109,6 +110,12 @@ class Feed:
         self._tail_sizes: deque[int] = deque()
         self._tail_bytes = 0
         self._waiters: dict[str, _Waiters] = {}
+        self._lag, self._lag_ends_s = 0, 0.0
+
+    @property
+    def lag(self) -> int:
+        """The most revisions by which a reply has left a watcher behind, in the last minute."""
+        return self._lag if monotonic() < self._lag_ends_s else 0
 
     def note(self, row: LogRow, size: int) -> None:
         """Take note of a saved commit."""
@@ -141,6 +148,8 @@ class Feed:
             else:
                 break
         query.reply.revision = after
+        if after < self._revision and self._revision - after >= self.lag:
+            self._lag, self._lag_ends_s = self._revision - after, monotonic() + 60
         return query.reply
 
     async def _read(self, query: _Query, after: int) -> int:

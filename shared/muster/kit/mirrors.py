@@ -7,6 +7,7 @@ from typing import Any
 
 from muster.client import Cluster
 from muster.errors import Busy, MusterError, TooOld, Unavailable
+from muster.kit.clock import now_ms
 from muster.kit.retention import SLICE
 from muster.kit.service import Mirror, Service
 from muster.kit.state import Draft, Freshness, State
@@ -29,6 +30,10 @@ class Mirrors:
 
     async def run(self) -> None:
         await asyncio.gather(*(follower.run() for follower in self._followers))
+
+    def lags_ms(self) -> dict[str, int]:
+        """Return, by collection, for how long its copy has been cut off or working through a backlog."""
+        return {it.collection: now_ms() - it.behind_since_ms if it.behind_since_ms else 0 for it in self._followers}
 
     async def catch_up(self) -> Freshness:
         """Bring every mirror up to what its service has saved by now, if that service answers."""
@@ -53,6 +58,8 @@ class _Follower:
     ) -> None:
         self._mirror = mirror
         self.vouches = mirror.vouches
+        self.collection = mirror.collection
+        self.behind_since_ms = 0
         self._source = getattr(cluster, mirror.collection)
         self._propose = propose
         self._saved = saved
@@ -65,9 +72,13 @@ class _Follower:
     async def run(self) -> None:
         while True:
             try:
-                if await self._step(_POLL_MS) < SLICE and self._mirror.lag_s:
+                # A long poll would hide for its whole length that the copy has caught up.
+                is_current = await self._step(0 if self.behind_since_ms else _POLL_MS) < SLICE
+                self.behind_since_ms = 0 if is_current else self.behind_since_ms or now_ms()
+                if is_current and self._mirror.lag_s:
                     await asyncio.sleep(self._mirror.lag_s)
             except (Busy, Unavailable):
+                self.behind_since_ms = self.behind_since_ms or now_ms()
                 await asyncio.sleep(_RETRY_S)
 
     async def catch_up(self) -> None:

@@ -4,12 +4,14 @@ import asyncio
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from muster.client import Cluster
 from muster.errors import MusterError
 from muster.kit.archive import Archive
+from muster.kit.audit import Trail
 from muster.kit.bus import Bus
 from muster.kit.call import Call
 from muster.kit.callers import SERVICE, Caller
@@ -32,7 +34,14 @@ def _new_id() -> str:
 
 class Runtime(Generic[S]):
     def __init__(
-        self, service: Service[S], folder: Path, cluster: Cluster, ledger: Ledger, archive: Archive, receipts: Receipts
+        self,
+        service: Service[S],
+        folder: Path,
+        cluster: Cluster,
+        ledger: Ledger,
+        archive: Archive,
+        receipts: Receipts,
+        trail: Trail,
     ) -> None:
         self.state = service.state
         # This service's own folder, which holds its store.
@@ -42,6 +51,7 @@ class Runtime(Generic[S]):
         self.bus: Bus = cluster.bus
         self.ledger = ledger
         self.archive = archive
+        self.trail = trail
         self.clock = AwakeClock()
         self.mirrors = Mirrors(service, cluster, self.propose, ledger.saved)
         self._receipts = receipts
@@ -96,6 +106,8 @@ class Runtime(Generic[S]):
             self.ledger.record(draft, Receipt(call.key, call.fingerprint(), reply.SerializeToString()))
         elif draft.changes or draft.unsaved:
             self.ledger.record(draft)
+        if call.endpoint.audited and draft.changes:
+            self.propose(partial(self.trail.note_change, call, reply, draft.changes))
         return reply, body
 
     def is_repeat(self, call: Call) -> bool:

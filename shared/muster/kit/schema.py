@@ -60,6 +60,7 @@ class Endpoint:
         self.roles = frozenset((ADMIN, SERVICE, *_ROLES[option(method, options_pb2.allow)]))
         self.writes: bool = option(method, options_pb2.writes)
         self.batch: bool = option(method, options_pb2.batch)
+        self.audited: bool = option(method, options_pb2.audited)
         self.has_revision = "revision" in method.output_type.fields_by_name
 
 

@@ -17,10 +17,12 @@ from muster.errors import Unavailable
 from muster.host.layout import REPLICATED, store_path
 from muster.kit import schema
 from muster.kit.archive import Archive
+from muster.kit.audit import Trail
 from muster.kit.callers import SERVICE, Caller
 from muster.kit.discovery import Discovery
 from muster.kit.dispatch import Dispatcher, Route
 from muster.kit.feed import Feed
+from muster.kit.gauges import read_gauges
 from muster.kit.leader import Leader
 from muster.kit.ledger import Ledger
 from muster.kit.pages import list_page
@@ -75,9 +77,10 @@ async def answering(
 ) -> AsyncIterator[Runtime[S]]:
     receipts = Receipts(store)
     archive = Archive(service.state, store, receipts, retention)
+    trail = Trail(service.state)
     await archive.recover()
     ledger = Ledger(service.state, leader or store, receipts, await store.place())
-    runtime = Runtime(service, store.path.parent, cluster, ledger, archive, receipts)
+    runtime = Runtime(service, store.path.parent, cluster, ledger, archive, receipts, trail)
 
     feed = Feed(store, archive, ledger.revision)
     endpoints = [endpoint for endpoint in schema.endpoints() if endpoint.service == service.name]
@@ -88,14 +91,14 @@ async def answering(
         if chore:
             runtime.propose(chore)
 
-    routes = [_route(service, feed, store, endpoint) for endpoint in endpoints]
+    routes = [_route(service, feed, store, trail, endpoint) for endpoint in endpoints]
     is_current = leader.is_current if leader else lambda: True
     dispatcher = Dispatcher(runtime, routes, is_current)
     clock = partial(runtime.clock.run, cluster.bus, is_current)
-    chores = (partial(_repeat, runtime, chore) for chore in service.chores)
+    chores = (partial(_repeat, runtime, chore) for chore in (*service.chores, trail.forget_old))
     tasks = (partial(task, runtime) for task in service.tasks)
     stats = {route.endpoint.subject: route.stats for route in routes}
-    discovery = Discovery(cluster.bus, service.name, stats, is_current)
+    discovery = Discovery(cluster.bus, service.name, stats, is_current, partial(read_gauges, runtime, store, feed))
     async with in_background(ledger.run, publisher.run):
         await _hear_what_was_missed(runtime)
         async with in_background(archive.run, runtime.mirrors.run, clock, *chores, *tasks):
@@ -117,7 +120,7 @@ async def _hear_what_was_missed(runtime: Runtime[Any]) -> None:
     await runtime.mirrors.catch_up()
 
 
-def _route(service: Service[S], feed: Feed, store: Store, endpoint: schema.Endpoint) -> Route:
+def _route(service: Service[S], feed: Feed, store: Store, trail: Trail, endpoint: schema.Endpoint) -> Route:
     if endpoint.name in service.decisions:
         return Route(endpoint, decision=service.decisions[endpoint.name])
     if endpoint.name in service.relays:
@@ -128,6 +131,8 @@ def _route(service: Service[S], feed: Feed, store: Store, endpoint: schema.Endpo
         return Route(endpoint, relay=partial(list_page, service.state.tables[collection.name], view))
     if endpoint.verb == "watch":
         return Route(endpoint, relay=partial(feed.watch, collection, view), settled=True)
+    if collection.name == "audit":
+        return Route(endpoint, relay=partial(list_page, trail.entries, trail))
     if collection.name == "stores":
         return Route(endpoint, relay=StoreCopies(store).read, settled=True)
     raise LookupError(f"the schema has {endpoint.name}, but the {service.name} service has no decision for it")

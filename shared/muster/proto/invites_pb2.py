@@ -27,7 +27,7 @@ from muster.proto import options_pb2 as muster_dot_proto_dot_options__pb2
 from muster.proto import users_pb2 as muster_dot_proto_dot_users__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1amuster/proto/invites.proto\x12\tmuster.v1\x1a\x19muster/proto/common.proto\x1a\x1amuster/proto/options.proto\x1a\x18muster/proto/users.proto\"^\n\x06Invite\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0bname_prefix\x18\x02 \x01(\t\x12\x11\n\tuses_left\x18\x03 \x01(\r\x12\x12\n\nexpires_ms\x18\x04 \x01(\x03\x12\x0c\n\x04user\x18\x05 \x01(\t\"\x87\x01\n\x13\x43reateInviteRequest\x12\x1b\n\x0bname_prefix\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x16\n\x04uses\x18\x02 \x01(\rB\x08\x8a\xb5\x18\x04 \xa0\x8d\x06\x12\x1c\n\x06ttl_ms\x18\x03 \x01(\x03\x42\x0c\x8a\xb5\x18\x08\x18\x01 \x80\x90\xde\xe6u\x12\x1d\n\rpassword_hash\x18\x04 \x01(\tB\x06\x8a\xb5\x18\x02\x08\x01\"O\n\x13RedeemInviteRequest\x12\x19\n\x07node_id\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12\x1d\n\rpassword_hash\x18\x02 \x01(\tB\x06\x8a\xb5\x18\x02\x08\x01\"B\n\x0bInviteReply\x12!\n\x06invite\x18\x01 \x01(\x0b\x32\x11.muster.v1.Invite\x12\x10\n\x08revision\x18\x02 \x01(\x04\"[\n\nInvitePage\x12\"\n\x07invites\x18\x01 \x03(\x0b\x32\x11.muster.v1.Invite\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x04\"\\\n\x0bInviteEvent\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12!\n\x06invite\x18\x04 \x01(\x0b\x32\x11.muster.v1.Invite\"H\n\x0cInviteEvents\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.muster.v1.InviteEvent\x12\x10\n\x08revision\x18\x02 \x01(\x04\x32\xea\x02\n\x07Invites\x12J\n\x06\x43reate\x12\x1e.muster.v1.CreateInviteRequest\x1a\x16.muster.v1.InviteReply\"\x08\x88\xb5\x18\x00\x90\xb5\x18\x01\x12H\n\x06Redeem\x12\x1e.muster.v1.RedeemInviteRequest\x1a\x14.muster.v1.UserReply\"\x08\x88\xb5\x18\x05\x90\xb5\x18\x01\x12@\n\x06Revoke\x12\x14.muster.v1.IdRequest\x1a\x16.muster.v1.InviteReply\"\x08\x88\xb5\x18\x00\x90\xb5\x18\x01\x12;\n\x04List\x12\x16.muster.v1.ListRequest\x1a\x15.muster.v1.InvitePage\"\x04\x88\xb5\x18\x04\x12?\n\x05Watch\x12\x17.muster.v1.WatchRequest\x1a\x17.muster.v1.InviteEvents\"\x04\x88\xb5\x18\x04\x1a\t\x8a\xb5\x18\x05nodesb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1amuster/proto/invites.proto\x12\tmuster.v1\x1a\x19muster/proto/common.proto\x1a\x1amuster/proto/options.proto\x1a\x18muster/proto/users.proto\"^\n\x06Invite\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0bname_prefix\x18\x02 \x01(\t\x12\x11\n\tuses_left\x18\x03 \x01(\r\x12\x12\n\nexpires_ms\x18\x04 \x01(\x03\x12\x0c\n\x04user\x18\x05 \x01(\t\"\x8b\x01\n\x13\x43reateInviteRequest\x12\x1b\n\x0bname_prefix\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x16\n\x04uses\x18\x02 \x01(\rB\x08\x8a\xb5\x18\x04 \xa0\x8d\x06\x12\x1c\n\x06ttl_ms\x18\x03 \x01(\x03\x42\x0c\x8a\xb5\x18\x08\x18\x01 \x80\x90\xde\xe6u\x12!\n\rpassword_hash\x18\x04 \x01(\tB\n\x8a\xb5\x18\x02\x08\x01\x90\xb5\x18\x01\"S\n\x13RedeemInviteRequest\x12\x19\n\x07node_id\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12!\n\rpassword_hash\x18\x02 \x01(\tB\n\x8a\xb5\x18\x02\x08\x01\x90\xb5\x18\x01\"B\n\x0bInviteReply\x12!\n\x06invite\x18\x01 \x01(\x0b\x32\x11.muster.v1.Invite\x12\x10\n\x08revision\x18\x02 \x01(\x04\"[\n\nInvitePage\x12\"\n\x07invites\x18\x01 \x03(\x0b\x32\x11.muster.v1.Invite\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x04\"\\\n\x0bInviteEvent\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12!\n\x06invite\x18\x04 \x01(\x0b\x32\x11.muster.v1.Invite\"H\n\x0cInviteEvents\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.muster.v1.InviteEvent\x12\x10\n\x08revision\x18\x02 \x01(\x04\x32\xf6\x02\n\x07Invites\x12N\n\x06\x43reate\x12\x1e.muster.v1.CreateInviteRequest\x1a\x16.muster.v1.InviteReply\"\x0c\x88\xb5\x18\x00\x90\xb5\x18\x01\xa0\xb5\x18\x01\x12L\n\x06Redeem\x12\x1e.muster.v1.RedeemInviteRequest\x1a\x14.muster.v1.UserReply\"\x0c\x88\xb5\x18\x05\x90\xb5\x18\x01\xa0\xb5\x18\x01\x12\x44\n\x06Revoke\x12\x14.muster.v1.IdRequest\x1a\x16.muster.v1.InviteReply\"\x0c\x88\xb5\x18\x00\x90\xb5\x18\x01\xa0\xb5\x18\x01\x12;\n\x04List\x12\x16.muster.v1.ListRequest\x1a\x15.muster.v1.InvitePage\"\x04\x88\xb5\x18\x04\x12?\n\x05Watch\x12\x17.muster.v1.WatchRequest\x1a\x17.muster.v1.InviteEvents\"\x04\x88\xb5\x18\x04\x1a\t\x8a\xb5\x18\x05nodesb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,19 +41,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CREATEINVITEREQUEST'].fields_by_name['ttl_ms']._loaded_options = None
   _globals['_CREATEINVITEREQUEST'].fields_by_name['ttl_ms']._serialized_options = b'\212\265\030\010\030\001 \200\220\336\346u'
   _globals['_CREATEINVITEREQUEST'].fields_by_name['password_hash']._loaded_options = None
-  _globals['_CREATEINVITEREQUEST'].fields_by_name['password_hash']._serialized_options = b'\212\265\030\002\010\001'
+  _globals['_CREATEINVITEREQUEST'].fields_by_name['password_hash']._serialized_options = b'\212\265\030\002\010\001\220\265\030\001'
   _globals['_REDEEMINVITEREQUEST'].fields_by_name['node_id']._loaded_options = None
   _globals['_REDEEMINVITEREQUEST'].fields_by_name['node_id']._serialized_options = b'\212\265\030\004\010\001\020\001'
   _globals['_REDEEMINVITEREQUEST'].fields_by_name['password_hash']._loaded_options = None
-  _globals['_REDEEMINVITEREQUEST'].fields_by_name['password_hash']._serialized_options = b'\212\265\030\002\010\001'
+  _globals['_REDEEMINVITEREQUEST'].fields_by_name['password_hash']._serialized_options = b'\212\265\030\002\010\001\220\265\030\001'
   _globals['_INVITES']._loaded_options = None
   _globals['_INVITES']._serialized_options = b'\212\265\030\005nodes'
   _globals['_INVITES'].methods_by_name['Create']._loaded_options = None
-  _globals['_INVITES'].methods_by_name['Create']._serialized_options = b'\210\265\030\000\220\265\030\001'
+  _globals['_INVITES'].methods_by_name['Create']._serialized_options = b'\210\265\030\000\220\265\030\001\240\265\030\001'
   _globals['_INVITES'].methods_by_name['Redeem']._loaded_options = None
-  _globals['_INVITES'].methods_by_name['Redeem']._serialized_options = b'\210\265\030\005\220\265\030\001'
+  _globals['_INVITES'].methods_by_name['Redeem']._serialized_options = b'\210\265\030\005\220\265\030\001\240\265\030\001'
   _globals['_INVITES'].methods_by_name['Revoke']._loaded_options = None
-  _globals['_INVITES'].methods_by_name['Revoke']._serialized_options = b'\210\265\030\000\220\265\030\001'
+  _globals['_INVITES'].methods_by_name['Revoke']._serialized_options = b'\210\265\030\000\220\265\030\001\240\265\030\001'
   _globals['_INVITES'].methods_by_name['List']._loaded_options = None
   _globals['_INVITES'].methods_by_name['List']._serialized_options = b'\210\265\030\004'
   _globals['_INVITES'].methods_by_name['Watch']._loaded_options = None
@@ -61,17 +61,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_INVITE']._serialized_start=122
   _globals['_INVITE']._serialized_end=216
   _globals['_CREATEINVITEREQUEST']._serialized_start=219
-  _globals['_CREATEINVITEREQUEST']._serialized_end=354
-  _globals['_REDEEMINVITEREQUEST']._serialized_start=356
-  _globals['_REDEEMINVITEREQUEST']._serialized_end=435
-  _globals['_INVITEREPLY']._serialized_start=437
-  _globals['_INVITEREPLY']._serialized_end=503
-  _globals['_INVITEPAGE']._serialized_start=505
-  _globals['_INVITEPAGE']._serialized_end=596
-  _globals['_INVITEEVENT']._serialized_start=598
-  _globals['_INVITEEVENT']._serialized_end=690
-  _globals['_INVITEEVENTS']._serialized_start=692
-  _globals['_INVITEEVENTS']._serialized_end=764
-  _globals['_INVITES']._serialized_start=767
-  _globals['_INVITES']._serialized_end=1129
+  _globals['_CREATEINVITEREQUEST']._serialized_end=358
+  _globals['_REDEEMINVITEREQUEST']._serialized_start=360
+  _globals['_REDEEMINVITEREQUEST']._serialized_end=443
+  _globals['_INVITEREPLY']._serialized_start=445
+  _globals['_INVITEREPLY']._serialized_end=511
+  _globals['_INVITEPAGE']._serialized_start=513
+  _globals['_INVITEPAGE']._serialized_end=604
+  _globals['_INVITEEVENT']._serialized_start=606
+  _globals['_INVITEEVENT']._serialized_end=698
+  _globals['_INVITEEVENTS']._serialized_start=700
+  _globals['_INVITEEVENTS']._serialized_end=772
+  _globals['_INVITES']._serialized_start=775
+  _globals['_INVITES']._serialized_end=1149
 # @@protoc_insertion_point(module_scope)

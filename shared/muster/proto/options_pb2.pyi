@@ -43,6 +43,8 @@ WRITES_FIELD_NUMBER: _ClassVar[int]
 writes: _descriptor.FieldDescriptor
 BATCH_FIELD_NUMBER: _ClassVar[int]
 batch: _descriptor.FieldDescriptor
+AUDITED_FIELD_NUMBER: _ClassVar[int]
+audited: _descriptor.FieldDescriptor
 RULES_FIELD_NUMBER: _ClassVar[int]
 rules: _descriptor.FieldDescriptor
 PRIVACY_FIELD_NUMBER: _ClassVar[int]

@@ -225,6 +225,14 @@ class MaintenanceRequest(_message.Message):
     dry_run: bool
     def __init__(self, id: _Optional[str] = ..., node_ids: _Optional[_Iterable[str]] = ..., start_ms: _Optional[int] = ..., duration_ms: _Optional[int] = ..., name: _Optional[str] = ..., dry_run: _Optional[bool] = ...) -> None: ...
 
+class TransferReservationRequest(_message.Message):
+    __slots__ = ("id", "user")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    USER_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    user: str
+    def __init__(self, id: _Optional[str] = ..., user: _Optional[str] = ...) -> None: ...
+
 class DeleteReservationRequest(_message.Message):
     __slots__ = ("id", "dry_run")
     ID_FIELD_NUMBER: _ClassVar[int]

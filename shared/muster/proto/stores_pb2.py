@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from muster.proto import options_pb2 as muster_dot_proto_dot_options__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19muster/proto/stores.proto\x12\tmuster.v1\x1a\x1amuster/proto/options.proto\"Q\n\x10ReadStoreRequest\x12\x12\n\x02id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x0e\n\x06offset\x18\x02 \x01(\x04\x12\x19\n\x07wait_ms\x18\x03 \x01(\rB\x08\x8a\xb5\x18\x04(\xe0\xd4\x03\"C\n\tStorePart\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06sha256\x18\x02 \x01(\t\x12\x0c\n\x04size\x18\x03 \x01(\x04\x12\x0c\n\x04\x64\x61ta\x18\x04 \x01(\x0c\x32\xbf\x02\n\x06Stores\x12:\n\x05Nodes\x12\x1b.muster.v1.ReadStoreRequest\x1a\x14.muster.v1.StorePart\x12<\n\x07Objects\x12\x1b.muster.v1.ReadStoreRequest\x1a\x14.muster.v1.StorePart\x12\x39\n\x04Jobs\x12\x1b.muster.v1.ReadStoreRequest\x1a\x14.muster.v1.StorePart\x12<\n\x07Planner\x12\x1b.muster.v1.ReadStoreRequest\x1a\x14.muster.v1.StorePart\x12\x38\n\x03Lrp\x12\x1b.muster.v1.ReadStoreRequest\x1a\x14.muster.v1.StorePart\x1a\x08\x8a\xb5\x18\x04\x65\x61\x63hb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19muster/proto/stores.proto\x12\tmuster.v1\x1a\x1amuster/proto/options.proto\"Q\n\x10ReadStoreRequest\x12\x12\n\x02id\x18\x01 \x01(\tB\x06\x8a\xb5\x18\x02\x10\x01\x12\x0e\n\x06offset\x18\x02 \x01(\x04\x12\x19\n\x07wait_ms\x18\x03 \x01(\rB\x08\x8a\xb5\x18\x04(\xe0\xd4\x03\"C\n\tStorePart\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06sha256\x18\x02 \x01(\t\x12\x0c\n\x04size\x18\x03 \x01(\x04\x12\x0c\n\x04\x64\x61ta\x18\x04 \x01(\x0c\x32\xdd\x02\n\x06Stores\x12@\n\x05Nodes\x12\x1b.muster.v1.ReadStoreRequest\x1a\x14.muster.v1.StorePart\"\x04\x88\xb5\x18\x00\x12\x42\n\x07Objects\x12\x1b.muster.v1.ReadStoreRequest\x1a\x14.muster.v1.StorePart\"\x04\x88\xb5\x18\x00\x12?\n\x04Jobs\x12\x1b.muster.v1.ReadStoreRequest\x1a\x14.muster.v1.StorePart\"\x04\x88\xb5\x18\x00\x12\x42\n\x07Planner\x12\x1b.muster.v1.ReadStoreRequest\x1a\x14.muster.v1.StorePart\"\x04\x88\xb5\x18\x00\x12>\n\x03Lrp\x12\x1b.muster.v1.ReadStoreRequest\x1a\x14.muster.v1.StorePart\"\x04\x88\xb5\x18\x00\x1a\x08\x8a\xb5\x18\x04\x65\x61\x63hb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,10 +38,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_READSTOREREQUEST'].fields_by_name['wait_ms']._serialized_options = b'\212\265\030\004(\340\324\003'
   _globals['_STORES']._loaded_options = None
   _globals['_STORES']._serialized_options = b'\212\265\030\004each'
+  _globals['_STORES'].methods_by_name['Nodes']._loaded_options = None
+  _globals['_STORES'].methods_by_name['Nodes']._serialized_options = b'\210\265\030\000'
+  _globals['_STORES'].methods_by_name['Objects']._loaded_options = None
+  _globals['_STORES'].methods_by_name['Objects']._serialized_options = b'\210\265\030\000'
+  _globals['_STORES'].methods_by_name['Jobs']._loaded_options = None
+  _globals['_STORES'].methods_by_name['Jobs']._serialized_options = b'\210\265\030\000'
+  _globals['_STORES'].methods_by_name['Planner']._loaded_options = None
+  _globals['_STORES'].methods_by_name['Planner']._serialized_options = b'\210\265\030\000'
+  _globals['_STORES'].methods_by_name['Lrp']._loaded_options = None
+  _globals['_STORES'].methods_by_name['Lrp']._serialized_options = b'\210\265\030\000'
   _globals['_READSTOREREQUEST']._serialized_start=68
   _globals['_READSTOREREQUEST']._serialized_end=149
   _globals['_STOREPART']._serialized_start=151
   _globals['_STOREPART']._serialized_end=218
   _globals['_STORES']._serialized_start=221
-  _globals['_STORES']._serialized_end=540
+  _globals['_STORES']._serialized_end=570
 # @@protoc_insertion_point(module_scope)

@@ -26,7 +26,7 @@ from muster.proto import common_pb2 as muster_dot_proto_dot_common__pb2
 from muster.proto import options_pb2 as muster_dot_proto_dot_options__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18muster/proto/users.proto\x12\tmuster.v1\x1a\x19muster/proto/common.proto\x1a\x1amuster/proto/options.proto\"x\n\x04User\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x14\n\x0cunix_account\x18\x03 \x01(\t\x12\x0f\n\x07revoked\x18\x04 \x01(\x08\x12\x0f\n\x07\x62uiltin\x18\x05 \x01(\x08\x12\x10\n\x08\x61\x64\x64\x65\x64_ms\x18\x06 \x01(\x03\x12\x0c\n\x04team\x18\x07 \x01(\t\"8\n\x05Login\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x15\n\rpassword_hash\x18\x03 \x01(\t\"\xab\x02\n\x0e\x41\x64\x64UserRequest\x12\x16\n\x04name\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12K\n\x04role\x18\x02 \x01(\tB=\x8a\xb5\x18\x39\x32\x18\x61\x64min|member|viewer|node:\x1d\x61\x64min, member, viewer or node\x12\x1d\n\rpassword_hash\x18\x03 \x01(\tB\x06\x8a\xb5\x18\x02\x08\x01\x12T\n\x0cunix_account\x18\x04 \x01(\tB>\x8a\xb5\x18:2![A-Za-z0-9_][A-Za-z0-9_.@-]{0,63}:\x15\x61 Unix account\'s name\x12?\n\x04team\x18\x05 \x01(\tB1\x8a\xb5\x18-2\x15[a-z][a-z0-9_-]{0,62}:\x14\x61 name like a user\'s\"\xe4\x01\n\x11UpdateUserRequest\x12\x14\n\x02id\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12Y\n\x0cunix_account\x18\x02 \x01(\tB>\x8a\xb5\x18:2![A-Za-z0-9_][A-Za-z0-9_.@-]{0,63}:\x15\x61 Unix account\'s nameH\x00\x88\x01\x01\x12\x44\n\x04team\x18\x03 \x01(\tB1\x8a\xb5\x18-2\x15[a-z][a-z0-9_-]{0,62}:\x14\x61 name like a user\'sH\x01\x88\x01\x01\x42\x0f\n\r_unix_accountB\x07\n\x05_team\"<\n\tUserReply\x12\x1d\n\x04user\x18\x01 \x01(\x0b\x32\x0f.muster.v1.User\x12\x10\n\x08revision\x18\x02 \x01(\x04\"U\n\x08UserPage\x12\x1e\n\x05users\x18\x01 \x03(\x0b\x32\x0f.muster.v1.User\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x04\"V\n\tUserEvent\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x1d\n\x04user\x18\x04 \x01(\x0b\x32\x0f.muster.v1.User\"D\n\nUserEvents\x12$\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x14.muster.v1.UserEvent\x12\x10\n\x08revision\x18\x02 \x01(\x04\x32\x8f\x03\n\x05Users\x12@\n\x03\x41\x64\x64\x12\x19.muster.v1.AddUserRequest\x1a\x14.muster.v1.UserReply\"\x08\x88\xb5\x18\x00\x90\xb5\x18\x01\x12\x46\n\x06Update\x12\x1c.muster.v1.UpdateUserRequest\x1a\x14.muster.v1.UserReply\"\x08\x88\xb5\x18\x00\x90\xb5\x18\x01\x12>\n\x06Revoke\x12\x14.muster.v1.IdRequest\x1a\x14.muster.v1.UserReply\"\x08\x88\xb5\x18\x00\x90\xb5\x18\x01\x12\x37\n\x03Get\x12\x14.muster.v1.IdRequest\x1a\x14.muster.v1.UserReply\"\x04\x88\xb5\x18\x04\x12\x39\n\x04List\x12\x16.muster.v1.ListRequest\x1a\x13.muster.v1.UserPage\"\x04\x88\xb5\x18\x04\x12=\n\x05Watch\x12\x17.muster.v1.WatchRequest\x1a\x15.muster.v1.UserEvents\"\x04\x88\xb5\x18\x04\x1a\t\x8a\xb5\x18\x05nodesb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18muster/proto/users.proto\x12\tmuster.v1\x1a\x19muster/proto/common.proto\x1a\x1amuster/proto/options.proto\"x\n\x04User\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x14\n\x0cunix_account\x18\x03 \x01(\t\x12\x0f\n\x07revoked\x18\x04 \x01(\x08\x12\x0f\n\x07\x62uiltin\x18\x05 \x01(\x08\x12\x10\n\x08\x61\x64\x64\x65\x64_ms\x18\x06 \x01(\x03\x12\x0c\n\x04team\x18\x07 \x01(\t\"8\n\x05Login\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x15\n\rpassword_hash\x18\x03 \x01(\t\"\xaf\x02\n\x0e\x41\x64\x64UserRequest\x12\x16\n\x04name\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12K\n\x04role\x18\x02 \x01(\tB=\x8a\xb5\x18\x39\x32\x18\x61\x64min|member|viewer|node:\x1d\x61\x64min, member, viewer or node\x12!\n\rpassword_hash\x18\x03 \x01(\tB\n\x8a\xb5\x18\x02\x08\x01\x90\xb5\x18\x01\x12T\n\x0cunix_account\x18\x04 \x01(\tB>\x8a\xb5\x18:2![A-Za-z0-9_][A-Za-z0-9_.@-]{0,63}:\x15\x61 Unix account\'s name\x12?\n\x04team\x18\x05 \x01(\tB1\x8a\xb5\x18-2\x15[a-z][a-z0-9_-]{0,62}:\x14\x61 name like a user\'s\"\xe4\x01\n\x11UpdateUserRequest\x12\x14\n\x02id\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12Y\n\x0cunix_account\x18\x02 \x01(\tB>\x8a\xb5\x18:2![A-Za-z0-9_][A-Za-z0-9_.@-]{0,63}:\x15\x61 Unix account\'s nameH\x00\x88\x01\x01\x12\x44\n\x04team\x18\x03 \x01(\tB1\x8a\xb5\x18-2\x15[a-z][a-z0-9_-]{0,62}:\x14\x61 name like a user\'sH\x01\x88\x01\x01\x42\x0f\n\r_unix_accountB\x07\n\x05_team\"P\n\x15RotatePasswordRequest\x12\x14\n\x02id\x18\x01 \x01(\tB\x08\x8a\xb5\x18\x04\x08\x01\x10\x01\x12!\n\rpassword_hash\x18\x02 \x01(\tB\n\x8a\xb5\x18\x02\x08\x01\x90\xb5\x18\x01\"<\n\tUserReply\x12\x1d\n\x04user\x18\x01 \x01(\x0b\x32\x0f.muster.v1.User\x12\x10\n\x08revision\x18\x02 \x01(\x04\"U\n\x08UserPage\x12\x1e\n\x05users\x18\x01 \x03(\x0b\x32\x0f.muster.v1.User\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x04\"V\n\tUserEvent\x12\x10\n\x08revision\x18\x01 \x01(\x04\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x1d\n\x04user\x18\x04 \x01(\x0b\x32\x0f.muster.v1.User\"D\n\nUserEvents\x12$\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x14.muster.v1.UserEvent\x12\x10\n\x08revision\x18\x02 \x01(\x04\x32\xeb\x03\n\x05Users\x12\x44\n\x03\x41\x64\x64\x12\x19.muster.v1.AddUserRequest\x1a\x14.muster.v1.UserReply\"\x0c\x88\xb5\x18\x00\x90\xb5\x18\x01\xa0\xb5\x18\x01\x12J\n\x06Update\x12\x1c.muster.v1.UpdateUserRequest\x1a\x14.muster.v1.UserReply\"\x0c\x88\xb5\x18\x00\x90\xb5\x18\x01\xa0\xb5\x18\x01\x12N\n\x06Rotate\x12 .muster.v1.RotatePasswordRequest\x1a\x14.muster.v1.UserReply\"\x0c\x88\xb5\x18\x03\x90\xb5\x18\x01\xa0\xb5\x18\x01\x12\x42\n\x06Revoke\x12\x14.muster.v1.IdRequest\x1a\x14.muster.v1.UserReply\"\x0c\x88\xb5\x18\x00\x90\xb5\x18\x01\xa0\xb5\x18\x01\x12\x37\n\x03Get\x12\x14.muster.v1.IdRequest\x1a\x14.muster.v1.UserReply\"\x04\x88\xb5\x18\x04\x12\x39\n\x04List\x12\x16.muster.v1.ListRequest\x1a\x13.muster.v1.UserPage\"\x04\x88\xb5\x18\x04\x12=\n\x05Watch\x12\x17.muster.v1.WatchRequest\x1a\x15.muster.v1.UserEvents\"\x04\x88\xb5\x18\x04\x1a\t\x8a\xb5\x18\x05nodesb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,7 +38,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ADDUSERREQUEST'].fields_by_name['role']._loaded_options = None
   _globals['_ADDUSERREQUEST'].fields_by_name['role']._serialized_options = b'\212\265\03092\030admin|member|viewer|node:\035admin, member, viewer or node'
   _globals['_ADDUSERREQUEST'].fields_by_name['password_hash']._loaded_options = None
-  _globals['_ADDUSERREQUEST'].fields_by_name['password_hash']._serialized_options = b'\212\265\030\002\010\001'
+  _globals['_ADDUSERREQUEST'].fields_by_name['password_hash']._serialized_options = b'\212\265\030\002\010\001\220\265\030\001'
   _globals['_ADDUSERREQUEST'].fields_by_name['unix_account']._loaded_options = None
   _globals['_ADDUSERREQUEST'].fields_by_name['unix_account']._serialized_options = b'\212\265\030:2![A-Za-z0-9_][A-Za-z0-9_.@-]{0,63}:\025a Unix account\'s name'
   _globals['_ADDUSERREQUEST'].fields_by_name['team']._loaded_options = None
@@ -49,14 +49,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_UPDATEUSERREQUEST'].fields_by_name['unix_account']._serialized_options = b'\212\265\030:2![A-Za-z0-9_][A-Za-z0-9_.@-]{0,63}:\025a Unix account\'s name'
   _globals['_UPDATEUSERREQUEST'].fields_by_name['team']._loaded_options = None
   _globals['_UPDATEUSERREQUEST'].fields_by_name['team']._serialized_options = b'\212\265\030-2\025[a-z][a-z0-9_-]{0,62}:\024a name like a user\'s'
+  _globals['_ROTATEPASSWORDREQUEST'].fields_by_name['id']._loaded_options = None
+  _globals['_ROTATEPASSWORDREQUEST'].fields_by_name['id']._serialized_options = b'\212\265\030\004\010\001\020\001'
+  _globals['_ROTATEPASSWORDREQUEST'].fields_by_name['password_hash']._loaded_options = None
+  _globals['_ROTATEPASSWORDREQUEST'].fields_by_name['password_hash']._serialized_options = b'\212\265\030\002\010\001\220\265\030\001'
   _globals['_USERS']._loaded_options = None
   _globals['_USERS']._serialized_options = b'\212\265\030\005nodes'
   _globals['_USERS'].methods_by_name['Add']._loaded_options = None
-  _globals['_USERS'].methods_by_name['Add']._serialized_options = b'\210\265\030\000\220\265\030\001'
+  _globals['_USERS'].methods_by_name['Add']._serialized_options = b'\210\265\030\000\220\265\030\001\240\265\030\001'
   _globals['_USERS'].methods_by_name['Update']._loaded_options = None
-  _globals['_USERS'].methods_by_name['Update']._serialized_options = b'\210\265\030\000\220\265\030\001'
+  _globals['_USERS'].methods_by_name['Update']._serialized_options = b'\210\265\030\000\220\265\030\001\240\265\030\001'
+  _globals['_USERS'].methods_by_name['Rotate']._loaded_options = None
+  _globals['_USERS'].methods_by_name['Rotate']._serialized_options = b'\210\265\030\003\220\265\030\001\240\265\030\001'
   _globals['_USERS'].methods_by_name['Revoke']._loaded_options = None
-  _globals['_USERS'].methods_by_name['Revoke']._serialized_options = b'\210\265\030\000\220\265\030\001'
+  _globals['_USERS'].methods_by_name['Revoke']._serialized_options = b'\210\265\030\000\220\265\030\001\240\265\030\001'
   _globals['_USERS'].methods_by_name['Get']._loaded_options = None
   _globals['_USERS'].methods_by_name['Get']._serialized_options = b'\210\265\030\004'
   _globals['_USERS'].methods_by_name['List']._loaded_options = None
@@ -68,17 +74,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LOGIN']._serialized_start=216
   _globals['_LOGIN']._serialized_end=272
   _globals['_ADDUSERREQUEST']._serialized_start=275
-  _globals['_ADDUSERREQUEST']._serialized_end=574
-  _globals['_UPDATEUSERREQUEST']._serialized_start=577
-  _globals['_UPDATEUSERREQUEST']._serialized_end=805
-  _globals['_USERREPLY']._serialized_start=807
-  _globals['_USERREPLY']._serialized_end=867
-  _globals['_USERPAGE']._serialized_start=869
-  _globals['_USERPAGE']._serialized_end=954
-  _globals['_USEREVENT']._serialized_start=956
-  _globals['_USEREVENT']._serialized_end=1042
-  _globals['_USEREVENTS']._serialized_start=1044
-  _globals['_USEREVENTS']._serialized_end=1112
-  _globals['_USERS']._serialized_start=1115
-  _globals['_USERS']._serialized_end=1514
+  _globals['_ADDUSERREQUEST']._serialized_end=578
+  _globals['_UPDATEUSERREQUEST']._serialized_start=581
+  _globals['_UPDATEUSERREQUEST']._serialized_end=809
+  _globals['_ROTATEPASSWORDREQUEST']._serialized_start=811
+  _globals['_ROTATEPASSWORDREQUEST']._serialized_end=891
+  _globals['_USERREPLY']._serialized_start=893
+  _globals['_USERREPLY']._serialized_end=953
+  _globals['_USERPAGE']._serialized_start=955
+  _globals['_USERPAGE']._serialized_end=1040
+  _globals['_USEREVENT']._serialized_start=1042
+  _globals['_USEREVENT']._serialized_end=1128
+  _globals['_USEREVENTS']._serialized_start=1130
+  _globals['_USEREVENTS']._serialized_end=1198
+  _globals['_USERS']._serialized_start=1201
+  _globals['_USERS']._serialized_end=1692
 # @@protoc_insertion_point(module_scope)

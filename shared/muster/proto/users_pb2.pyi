@@ -60,6 +60,14 @@ class UpdateUserRequest(_message.Message):
     team: str
     def __init__(self, id: _Optional[str] = ..., unix_account: _Optional[str] = ..., team: _Optional[str] = ...) -> None: ...
 
+class RotatePasswordRequest(_message.Message):
+    __slots__ = ("id", "password_hash")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    PASSWORD_HASH_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    password_hash: str
+    def __init__(self, id: _Optional[str] = ..., password_hash: _Optional[str] = ...) -> None: ...
+
 class UserReply(_message.Message):
     __slots__ = ("user", "revision")
     USER_FIELD_NUMBER: _ClassVar[int]

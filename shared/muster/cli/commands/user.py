@@ -1,11 +1,17 @@
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import unquote
 
 from cyclopts import App, Parameter
 
+from muster.cli.leaving import steps_for
 from muster.cli.output import Json, cluster_session, print_json, print_table, printable
+from muster.client import Cluster
 from muster.client.credentials import until_accepted
+from muster.context import Context
+from muster.errors import Conflict, Invalid, NotFound
 from muster.host import accounts
 from muster.host.context_files import authority_beside, issuing
 from muster.kit.callers import Caller
@@ -102,3 +108,80 @@ async def revoke(name: str) -> None:
     async with cluster_session() as cluster:
         await cluster.users.revoke(id=name)
     print(f"Revoked {printable(name)}.")
+
+
+@command.command
+async def rotate(
+    name: str = "",
+    /,
+    *,
+    output: Path | None = None,
+    url: str = "",
+    force: Annotated[bool, Parameter(negative="")] = False,
+) -> None:
+    """Replace a password. The old one stops working, and its connections are closed.
+
+    For example: `muster user rotate`, `muster user rotate ada --output ada.json`.
+
+    Args:
+        name: For admins: another user, or `node:` and a node's id. By default yourself.
+        output: The file for the new context. For yourself, by default the one in use.
+        url: Where they reach the cluster, if not where you do.
+        force: Replace the file if it exists.
+    """
+    password, password_hash = accounts.new_password()
+    async with cluster_session() as cluster:
+        ours = cluster.bus.context
+        user = (await cluster.users.get(id=name or unquote(ours.user))).user
+        theirs = replace(ours, user=Caller.of_user(user.id, user.role).login, password=password)
+        if not output and theirs.user != ours.user:
+            raise Invalid(f"the new context of {user.id} needs a file", fix="Name one with --output.")
+        path = output.expanduser() if output else Context.path().expanduser().resolve()
+        authority = Path(ours.ca).read_bytes() if ours.ca else b""
+        with issuing(path, replace(theirs, url=url or ours.url), authority, force=force or not output):
+            await cluster.users.rotate(id=user.id, password_hash=password_hash)
+    await until_accepted(theirs)
+    print(f"The new context of {printable(user.id)} is {path}. The old password no longer works.")
+
+
+@command.command
+async def remove(
+    name: str, /, *, to: str = "", dry_run: Annotated[bool, Parameter(negative="")] = False, json: Json = False
+) -> None:
+    """See a member off: disconnect them, end their work, and cancel or hand over their bookings.
+
+    Their history stays. If it is interrupted, run it again.
+
+    For example: `muster user remove ada --to bo --dry-run`.
+
+    Args:
+        name: Who is leaving.
+        to: Give their bookings to this user, instead of cancelling them.
+        dry_run: Say what would be done, and change nothing.
+    """
+    async with cluster_session() as cluster:
+        await _check_leaving(cluster, name, to)
+        if not dry_run:
+            # First, so that they add nothing meanwhile.
+            await cluster.users.revoke(id=name)
+        steps = [step async for step in steps_for(cluster, name, to)]
+        for step in () if dry_run else steps:
+            with suppress(NotFound):
+                await step.take()
+    rows = [("revoke", "user", name), *(step[:3] for step in steps)]
+    if json:
+        print_json([{"action": action, "kind": kind, "id": id} for action, kind, id in rows])
+    else:
+        print_table(["action", "kind", "id"], rows)
+        print("This was a dry run: nothing has changed." if dry_run else f"{name} has left. Their history stays.")
+
+
+async def _check_leaving(cluster: Cluster, name: str, heir: str) -> None:
+    user = (await cluster.users.get(id=name)).user
+    if user.builtin or user.role == "node" or user.id == cluster.bus.context.user:
+        fix = "Another admin can remove you, and `muster user revoke node:ID` shuts a node out."
+        raise Conflict(f"{name!r} is built in, a node or yourself, and cannot be removed", fix=fix)
+    if heir:
+        other = (await cluster.users.get(id=heir)).user
+        if other.revoked or heir == name or other.role not in ("admin", "member"):
+            raise Invalid(f"{heir!r} cannot take the bookings over", fix="Name a member or an admin who stays.")

@@ -146,6 +146,10 @@ class ReservationsCalls(WatchedCalls[reservations_pb2.Reservation, reservations_
             request_id,
         )
 
+    async def transfer(self, *, id: str, user: str, request_id: str = "") -> reservations_pb2.ReservationReply:
+        """Give a reservation to another user, in the same place. Quotas do not apply. Work in it should have ended."""
+        return await self._call("transfer", reservations_pb2.ReservationReply, {"id": id, "user": user}, request_id)
+
     async def delete(
         self, *, id: str, dry_run: bool | None = None, request_id: str = ""
     ) -> reservations_pb2.ReservationReply:

@@ -6,6 +6,7 @@
 from muster.client import Cluster, twin
 from muster.client.calls.actors import ActorsCalls
 from muster.client.calls.attempts import AttemptsCalls
+from muster.client.calls.audit import AuditCalls
 from muster.client.calls.booking_uses import BookingUsesCalls
 from muster.client.calls.claims import ClaimsCalls
 from muster.client.calls.daily_uses import DailyUsesCalls
@@ -61,6 +62,14 @@ class BlockingAttempts(twin.Twin):
     snapshot = twin.call(AttemptsCalls.snapshot)
     events = twin.iterator(AttemptsCalls.events)
     follow = twin.iterator(AttemptsCalls.follow)
+
+
+class BlockingAudit(twin.Twin):
+    nodes = twin.call(AuditCalls.nodes)
+    objects = twin.call(AuditCalls.objects)
+    jobs = twin.call(AuditCalls.jobs)
+    planner = twin.call(AuditCalls.planner)
+    lrp = twin.call(AuditCalls.lrp)
 
 
 class BlockingBookingUses(twin.Twin):
@@ -386,6 +395,7 @@ class BlockingReservations(twin.Twin):
     extend = twin.call(ReservationsCalls.extend)
     add = twin.call(ReservationsCalls.add)
     maintain = twin.call(ReservationsCalls.maintain)
+    transfer = twin.call(ReservationsCalls.transfer)
     delete = twin.call(ReservationsCalls.delete)
     free = twin.call(ReservationsCalls.free)
     get = twin.call(ReservationsCalls.get)
@@ -457,6 +467,7 @@ class BlockingTasks(twin.Twin):
 class BlockingUsers(twin.Twin):
     add = twin.call(UsersCalls.add)
     update = twin.call(UsersCalls.update)
+    rotate = twin.call(UsersCalls.rotate)
     revoke = twin.call(UsersCalls.revoke)
     get = twin.call(UsersCalls.get)
     list = twin.call(UsersCalls.list)
@@ -484,6 +495,7 @@ class BlockingCluster:
     def __init__(self, cluster: Cluster, loop: twin.LoopThread) -> None:
         self.actors = BlockingActors(cluster.actors, loop)
         self.attempts = BlockingAttempts(cluster.attempts, loop)
+        self.audit = BlockingAudit(cluster.audit, loop)
         self.booking_uses = BlockingBookingUses(cluster.booking_uses, loop)
         self.checkpoints = BlockingCheckpoints(cluster.checkpoints, loop)
         self.claims = BlockingClaims(cluster.claims, loop)

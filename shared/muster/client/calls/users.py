@@ -38,6 +38,10 @@ class UsersCalls(WatchedCalls[users_pb2.User, users_pb2.UserEvent]):
             "update", users_pb2.UserReply, {"id": id, "unix_account": unix_account, "team": team}, request_id
         )
 
+    async def rotate(self, *, id: str, password_hash: str, request_id: str = "") -> users_pb2.UserReply:
+        """Replace a password: your own, or as an admin anyone's. Connections that used the old one are closed."""
+        return await self._call("rotate", users_pb2.UserReply, {"id": id, "password_hash": password_hash}, request_id)
+
     async def revoke(self, *, id: str, request_id: str = "") -> users_pb2.UserReply:
         """Disconnect a user, and refuse their password from now on. Their records stay."""
         return await self._call("revoke", users_pb2.UserReply, {"id": id}, request_id)
@@ -63,7 +67,7 @@ class UsersCalls(WatchedCalls[users_pb2.User, users_pb2.UserEvent]):
         kinds: Iterable[str] | None = None,
         prefix: str | None = None,
     ) -> users_pb2.UserEvents:
-        """Follow users. Kinds: `added`, `updated`, `revoked`."""
+        """Follow users. Kinds: `added`, `updated`, `rotated`, `revoked`."""
         return await self._call(
             "watch",
             users_pb2.UserEvents,
