@@ -18,6 +18,11 @@ def admin_context_path(data_dir: Path) -> Path:
     return data_dir / "contexts" / "admin.json"
 
 
+def chosen_context_path() -> Path:
+    """Return the link that `muster context use` makes, among the contexts that `muster context add` has kept."""
+    return default_data_dir().with_name("muster-contexts") / "chosen"
+
+
 @dataclass(frozen=True)
 class Context:
     # Comma-separated if there are several servers.
@@ -33,9 +38,11 @@ class Context:
 
     @staticmethod
     def path() -> Path:
-        """Return the file that `MUSTER_CONTEXT` names, or else the local cluster's."""
+        """Return the file that `MUSTER_CONTEXT` names, or else the chosen context, or else the local cluster's."""
         if named := os.environ.get("MUSTER_CONTEXT"):
             return Path(named)
+        if chosen_context_path().is_symlink():
+            return chosen_context_path().resolve()
         local = admin_context_path(default_data_dir())
         if not local.exists():
             raise NotFound(

@@ -50,6 +50,11 @@ def hear(source: Source, events: Sequence[Any], revision: int, state: Registry, 
             notice = Notice(user=user, kind=kind, text=shorten(text, _LONGEST_TEXT), **about)
             if not _repeats(state, notice, draft):
                 notices.tell(state, notice, draft)
+    if draft.changes:
+        remember(source, revision, state, draft)
+
+
+def remember(source: Source, revision: int, state: Registry, draft: Draft) -> None:
     draft.put(state.marks, Mark(id=source.mark, value=revision))
 
 
