@@ -29,6 +29,7 @@ def is_program(example):
     [
         ("runtime.md", "updated config/lr b'0.02'\n"),
         ("nodes.md", "['cpu', 'licence'] False\nremoved worker-2 True\n"),
+        ("etcd.md", "['members/a']\nremoved members/a\n"),
         ("client.md", "not_found\nnot_found\n1000 shards\nremoved shard/7\n"),
     ],
 )
@@ -45,7 +46,7 @@ def test_the_client_s_whole_programs_run(shared_lab, monkeypatch, program):
     assert (result.returncode, result.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("page", ["runtime.md", "ray.md", "nodes.md", "client.md", "wire.md"])
+@pytest.mark.parametrize("page", ["runtime.md", "ray.md", "nodes.md", "client.md", "wire.md", "etcd.md"])
 async def test_every_call_that_a_guide_names_exists(cluster, page):
     calls = re.findall(rf"`({'|'.join(schema.collections())})\.(\w+)", (ROOT / "docs" / page).read_text())
     assert calls

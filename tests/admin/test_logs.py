@@ -11,7 +11,7 @@ async def test_json_logs_carry_each_request_s_id(tmp_path):
     up = Up(tmp_path, env={"MUSTER_LOG_FORMAT": "json", "MUSTER_LOG_LEVEL": "debug"}).start("--no-agent")
     try:
         async with muster.connect(up.layout.admin_context) as cluster:
-            await cluster.jobs.add(request_id='one\t"id"', payload=b"secret")
+            await cluster.jobs.add(request_id='one "id"', payload=b"secret")
         await eventually(lambda: '"jobs.add"' in up.output)
     finally:
         up.stop()
@@ -23,5 +23,5 @@ async def test_json_logs_carry_each_request_s_id(tmp_path):
         "message": "answered",
         "call": "jobs.add",
         "user": "admin",
-        "request_id": 'one\t"id"',
+        "request_id": 'one "id"',
     }

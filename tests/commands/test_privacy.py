@@ -17,7 +17,7 @@ SECRET = "swordfish"
 
 async def test_an_unmapped_users_command_fails_at_once_with_the_fix(shop):
     ran = shop.run("run", "--", "true", context=await shop.add_user("newcomer"))
-    assert ran.returncode == 1
+    assert ran.returncode == 77
     assert "muster user map newcomer" in ran.stderr
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 from contextlib import suppress
@@ -66,6 +67,11 @@ class Up:
         command = [*self._muster, *map(str, words)]
         return subprocess.run(command, env=self._env | (env or {}), cwd=self.folder, capture_output=True, text=True)
 
+    def shell(self, script):
+        """Run lines as typed in bash, until one fails."""
+        bash = ["bash", "-euxo", "pipefail", "-c", f'muster() {{ {shlex.join(self._muster)} "$@"; }}\n{script}']
+        return subprocess.run(bash, env=self._env, cwd=self.folder, capture_output=True, text=True)
+
 
 def parts_of(pid):
     """Return the children of `muster up` by the name of their part."""
@@ -90,7 +96,7 @@ def is_gone(process):
 
 def sentence(done):
     """Return the one line with which a command refused."""
-    assert done.returncode == 1, done
+    assert done.returncode in (1, 69, 75, 77), done
     [line] = (done.stdout + done.stderr).splitlines()
     assert line.startswith("muster: ")
     return line

@@ -126,4 +126,4 @@ async def test_an_invite_is_traded_for_one_nodes_credentials_and_can_do_nothing_
             await node.nodes.register(id="gpu-2")
 
     await cluster.invites.revoke(id=code.user.removeprefix("invite:"))
-    assert shared_lab.run(*join, "--id", "gpu-2", "--data", tmp_path / "other").returncode == 1
+    assert shared_lab.run(*join, "--id", "gpu-2", "--data", tmp_path / "other").returncode == 77

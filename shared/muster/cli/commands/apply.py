@@ -17,6 +17,11 @@ async def command(
 ) -> None:
     """Keep a long-running process alive, or roll a change to one out. Shows what differs, and the progress.
 
+    ```
+    muster apply web.yaml --dry-run
+    muster apply web.yaml --wait
+    ```
+
     Args:
         file: A DesiredLRP in BBS's form or the short one, as JSON or YAML.
         dry_run: Only show what would change.

@@ -23,7 +23,11 @@ async def command(
 ) -> None:
     """For admins: show who changed what, and who was forbidden to, oldest first.
 
-    For example: `muster audit --user ada --last 30d`, `muster audit --refused`, `muster audit 4k2d9x7mq1ab`.
+    ```
+    muster audit --user ada --last 30d
+    muster audit --refused
+    muster audit 4k2d9x7mq1ab
+    ```
 
     Args:
         target: Only what was about this booking, job, process, node or user.

@@ -17,7 +17,10 @@ _ANY_SCHEDULED = "muster-????????T??????Z.tar"
 async def command(file: Path, /, *, every: str | None = None, keep: int = 14) -> None:
     """Back a running cluster up, as an admin. The file holds every user's secrets, so guard it.
 
-    For example: `muster backup lab.tar`, `muster backup /backups --every 6h`.
+    ```
+    muster backup lab.tar
+    muster backup /backups --every 6h
+    ```
 
     Args:
         file: The file to write; with --every, the folder for them.

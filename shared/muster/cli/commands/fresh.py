@@ -9,6 +9,10 @@ from muster.cli.output import cluster_session, printable
 async def command(domain: str, /, *, duration: Annotated[str, Parameter(name="--for")] = "2m") -> None:
     """Say that all of a domain's processes are desired, so that its orphaned instances are stopped. For admins.
 
+    ```
+    muster fresh web --for 10m
+    ```
+
     Args:
         domain: The `domain` of their documents.
         duration: How long that holds.

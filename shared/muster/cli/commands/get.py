@@ -6,7 +6,10 @@ from muster.errors import NotFound
 async def command(collection: str, id: str, /, *filters: str, json: Json = True) -> None:
     """Print one record of any collection, as JSON.
 
-    For example: `muster get nodes gpu-1`, `muster get leases leader namespace=team`.
+    ```
+    muster get nodes gpu-1
+    muster get leases leader namespace=team
+    ```
 
     Args:
         collection: Such as nodes, objects, jobs, tasks, actors, leases or keys.

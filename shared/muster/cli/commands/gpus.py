@@ -15,6 +15,11 @@ _HEADINGS = "node", "gpu", "model", "busy", "memory", "booked by", "held by", "p
 async def command(*, node: str = "", json: Json = False) -> None:
     """Show who has booked each GPU, whose work holds it, and what is running on it, also outside Muster.
 
+    ```
+    muster gpus
+    muster gpus --node gpu-1 --json
+    ```
+
     Args:
         node: Only this node's.
     """

@@ -37,6 +37,11 @@ async def run(
 ) -> None:
     """Run a pipeline on the cluster, and print its outputs. Ctrl-C cancels it.
 
+    ```
+    muster graph run pipeline.py --explain
+    muster graph run pipeline.yaml --for 2h --detach
+    ```
+
     Args:
         file: A pipeline in YAML, or a Python file whose variable `pipeline` holds one. FILE.py:NAME takes another.
         input: NAME=TEXT, or NAME=@FILE for the bytes of a file. Repeat it for more.
@@ -73,6 +78,10 @@ async def run(
 async def attach(id: str, /, *, output: Path | None = None) -> None:
     """Follow a run to its end, and print its outputs. Ctrl-C leaves it running.
 
+    ```
+    muster graph attach wh5zmvabe189
+    ```
+
     Args:
         id: The run's id.
         output: Write each output to a file in this folder instead.
@@ -89,6 +98,10 @@ async def retry(
     id: str, /, *, output: Path | None = None, duration: Limit = "", booking: str | None = None, detach: Detach = False
 ) -> None:
     """Go on with a run that failed or was cancelled. Only the steps without a result are run.
+
+    ```
+    muster graph retry wh5zmvabe189 --for 4h
+    ```
 
     Args:
         id: The run's id.
@@ -107,7 +120,12 @@ async def retry(
 
 @command.command
 async def cancel(id: str, /) -> None:
-    """Stop a run. The results that it has are kept for a retry."""
+    """Stop a run. The results that it has are kept for a retry.
+
+    ```
+    muster graph cancel wh5zmvabe189
+    ```
+    """
     async with cluster_session() as cluster:
         ended = (await cluster.graphs.cancel(id=id)).graph
     print(f"Graph run {ended.id} {'is cancelled' if ended.state == ended.CANCELLED else 'had ended already'}.")
@@ -115,7 +133,12 @@ async def cancel(id: str, /) -> None:
 
 @command.command(name="list")
 async def list_runs(*, json: Json = False) -> None:
-    """List the runs that are kept, oldest first."""
+    """List the runs that are kept, oldest first.
+
+    ```
+    muster graph list
+    ```
+    """
     async with cluster_session() as cluster:
         runs = sorted([run async for run in cluster.graphs.all()], key=lambda run: run.added_ms)
     if json:
@@ -132,7 +155,12 @@ async def list_runs(*, json: Json = False) -> None:
 
 @command.command
 async def steps(id: str, /, *, json: Json = False) -> None:
-    """List a run's steps, and then the last 4 KiB that each has printed."""
+    """List a run's steps, and then the last 4 KiB that each has printed.
+
+    ```
+    muster graph steps wh5zmvabe189
+    ```
+    """
     from muster.cli import pipelines
 
     async with cluster_session() as cluster:
@@ -154,6 +182,10 @@ async def steps(id: str, /, *, json: Json = False) -> None:
 @command.command
 def draw(file: str, /, *, format: Literal["mermaid", "dot"] = "mermaid") -> None:
     """Print a pipeline as a picture. It needs no cluster.
+
+    ```
+    muster graph draw pipeline.py
+    ```
 
     Args:
         file: As for `run`.

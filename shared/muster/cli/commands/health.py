@@ -12,7 +12,12 @@ from muster.kit.callers import NODE, Caller
 async def command(
     part: Literal["nodes", "objects", "jobs", "planner", "lrp", "agent"] | None = None, *, data: Path | None = None
 ) -> None:
-    """Ask every service, or one part, whether it answers. Exits with 1 if not.
+    """Ask every service, or one part, whether it answers. Exits with 69 if not.
+
+    ```
+    muster health
+    muster health agent --data /var/lib/muster-agent
+    ```
 
     Args:
         part: One service; or `agent`, which is well while the registry hears its heartbeats.

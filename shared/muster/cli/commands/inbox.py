@@ -16,7 +16,11 @@ async def command(
 ) -> None:
     """Show your new notices, and mark them as read.
 
-    For example: `muster inbox`, `muster inbox --all --json`, `muster inbox -f`.
+    ```
+    muster inbox
+    muster inbox --all --json
+    muster inbox -f
+    ```
 
     Args:
         all: Also those that you have read.

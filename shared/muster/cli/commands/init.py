@@ -19,6 +19,11 @@ def command(
 ) -> None:
     """Make a cluster's credentials and NATS's configuration, and start nothing. Repeating it keeps the passwords.
 
+    ```
+    muster init --data /var/lib/muster --listen 0.0.0.0
+    muster init --data hosts --replicas a:4222,b:4222,c:4222
+    ```
+
     Args:
         data: The folder for the cluster's records and credentials. By default ~/.local/share/muster.
         port: The port of NATS. At first 4222.

@@ -9,6 +9,11 @@ _HEADINGS = "process", "index", "state", "ready", "node", "pid", "address", "cra
 async def command(process: str = "", /, *, node: str = "", user: str = "", json: Json = False) -> None:
     """List the instances of long-running processes.
 
+    ```
+    muster instances web
+    muster instances --node gpu-1
+    ```
+
     Args:
         process: Only this process's.
         node: Only this node's.

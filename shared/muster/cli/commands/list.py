@@ -5,7 +5,10 @@ from muster.cli.records import find_collection, print_records, read_filters
 async def command(collection: str, /, *filters: str, json: Json = False) -> None:
     """List any collection's records.
 
-    For example: `muster list actors state=alive`, `muster list keys namespace=team prefix=config/`.
+    ```
+    muster list actors state=alive
+    muster list keys namespace=team prefix=config/
+    ```
 
     Args:
         collection: Such as nodes, objects, jobs, tasks, actors, leases or keys.

@@ -28,6 +28,10 @@ async def invite(
 ) -> None:
     """Print the line that joins a machine to this cluster. Treat it as a password.
 
+    ```
+    muster node invite --uses 3 --prefix gpu- --for 2h
+    ```
+
     Args:
         uses: How many machines may join with it.
         prefix: What their ids must start with.
@@ -48,7 +52,12 @@ async def invite(
 
 @command.command
 async def uninvite(id: str) -> None:
-    """End an invite. Machines that have joined stay; `muster user revoke node:ID` removes one."""
+    """End an invite. Machines that have joined stay; `muster user revoke node:ID` removes one.
+
+    ```
+    muster node uninvite wh5zmvabe189
+    ```
+    """
     async with cluster_session() as cluster:
         await cluster.invites.revoke(id=id)
     print(f"Revoked invite {printable(id)}.")
@@ -57,6 +66,10 @@ async def uninvite(id: str) -> None:
 @command.command
 async def join(code: str, *, id: str | None = None, data: Path | None = None) -> None:
     """Trade an invite for this machine's own credentials, which `muster agent` then uses.
+
+    ```
+    muster node join CODE --id gpu-1
+    ```
 
     Args:
         code: From `muster node invite`.
@@ -83,6 +96,12 @@ async def join(code: str, *, id: str | None = None, data: Path | None = None) ->
 @command.command
 async def drain(id: str, *, device: str = "", undo: Annotated[bool, Parameter(negative="")] = False) -> None:
     """Keep new bookings and work off a node.
+
+    ```
+    muster node drain gpu-1
+    muster node drain gpu-1 --device 2
+    muster node drain gpu-1 --undo
+    ```
 
     Args:
         id: The node.

@@ -21,7 +21,9 @@ _FIRST_ATTEMPT_S = 30
 async def subscribe(address: str, /, *, kind: Annotated[list[Kind] | None, Parameter(negative="")] = None) -> None:
     """Have your notices sent to a mail address or a webhook, and send a first one now.
 
-    For example: `muster notices subscribe ada@example.org --kind failed --kind moved`.
+    ```
+    muster notices subscribe ada@example.org --kind failed --kind moved
+    ```
 
     Args:
         address: It must be within a destination that an admin has allowed.
@@ -42,7 +44,9 @@ async def subscribe(address: str, /, *, kind: Annotated[list[Kind] | None, Param
 async def unsubscribe(address: str, /) -> None:
     """Stop sending your notices to an address.
 
-    For example: `muster notices unsubscribe ada@example.org`.
+    ```
+    muster notices unsubscribe ada@example.org
+    ```
     """
     async with cluster_session() as cluster:
         found = [subscription for subscription in await _own(cluster) if subscription.address == address]
@@ -56,7 +60,9 @@ async def unsubscribe(address: str, /) -> None:
 async def list_subscriptions(*, json: Json = False) -> None:
     """List where your notices go, and whether they arrive.
 
-    For example: `muster notices list --json`.
+    ```
+    muster notices list --json
+    ```
     """
     async with cluster_session() as cluster:
         found = await _own(cluster)
@@ -71,8 +77,10 @@ async def list_subscriptions(*, json: Json = False) -> None:
 async def allow(destination: str, /, *, server: str = "", sender: str = "", login: str = "") -> None:
     """For admins: let users have notices sent to a destination.
 
-    For example: `muster notices allow https://hooks.example.org/services`,
-    `muster notices allow @example.org --server starttls://mail.example.org --sender muster@example.org`.
+    ```
+    muster notices allow https://hooks.example.org/services
+    muster notices allow @example.org --server starttls://mail.example.org --sender muster@example.org
+    ```
 
     Args:
         destination: A URL, which covers those below it; a mail address; or @ and a domain. Every user can read it.
@@ -93,7 +101,9 @@ async def allow(destination: str, /, *, server: str = "", sender: str = "", logi
 async def disallow(destination: str, /) -> None:
     """For admins: stop allowing a destination, and end the subscriptions that needed it.
 
-    For example: `muster notices disallow @example.org`.
+    ```
+    muster notices disallow @example.org
+    ```
     """
     async with cluster_session() as cluster:
         await cluster.destinations.remove(id=destination)
@@ -104,7 +114,9 @@ async def disallow(destination: str, /) -> None:
 async def destinations(*, json: Json = False) -> None:
     """List where notices may go.
 
-    For example: `muster notices destinations`.
+    ```
+    muster notices destinations
+    ```
     """
     async with cluster_session() as cluster:
         found = [destination async for destination in cluster.destinations.all()]

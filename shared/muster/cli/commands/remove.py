@@ -5,6 +5,10 @@ from muster.cli.output import cluster_session
 async def command(process: str, /, *, wait: rollout.Wait = None) -> None:
     """Remove a long-running process, and stop its instances.
 
+    ```
+    muster remove web --wait
+    ```
+
     Args:
         process: Its guid.
     """

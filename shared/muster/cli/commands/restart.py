@@ -5,6 +5,11 @@ from muster.cli.output import cluster_session
 async def command(process: str, /, *, index: int | None = None, wait: rollout.Wait = None) -> None:
     """Replace a long-running process's instances, each new one first, as an update would.
 
+    ```
+    muster restart web --wait
+    muster restart web --index 0
+    ```
+
     Args:
         process: Its guid.
         index: Stop only this instance, at once. It is replaced if it is still desired.

@@ -9,7 +9,9 @@ from muster.host.layout import Layout
 async def command(file: Path, /, *, data: Path | None = None) -> None:
     """Check a backup, and restore it into an empty data folder. Nothing is ever overwritten.
 
-    For example: `muster restore lab.tar --data /var/lib/muster`.
+    ```
+    muster restore lab.tar --data /var/lib/muster
+    ```
 
     Args:
         file: From `muster backup`.

@@ -4,6 +4,10 @@ from muster.cli.output import cluster_session, print_json
 async def command(job: str, /) -> None:
     """Print a job's profiles as a Chrome trace, for Perfetto or chrome://tracing.
 
+    ```
+    muster trace wh5zmvabe189 > trace.json
+    ```
+
     Args:
         job: The job's id.
     """

@@ -31,6 +31,11 @@ def command(
 ) -> None:
     """Run a cluster on this machine, until Ctrl-C. The data folder remembers its ports and network options.
 
+    ```
+    muster up
+    muster up --data ~/lab --listen 0.0.0.0 --advertise head.example.org
+    ```
+
     Args:
         data: The folder for the cluster's records and credentials. By default ~/.local/share/muster.
         port: The port of NATS. At first 4222.

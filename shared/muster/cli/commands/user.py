@@ -32,6 +32,10 @@ async def add(
 ) -> None:
     """Add a user, and write the context with which they connect.
 
+    ```
+    muster user add ada --unix-account ada --team vision --output ada.json
+    ```
+
     Args:
         name: A person's name; for the role `node`, the node's id.
         output: The file for their context. With TLS, the authority is written beside it.
@@ -59,7 +63,12 @@ async def add(
 
 @command.command(name="list")
 async def list_users(*, json: Json = False) -> None:
-    """List the users by id."""
+    """List the users by id.
+
+    ```
+    muster user list
+    ```
+    """
     async with cluster_session() as cluster:
         found = [user async for user in cluster.users.all()]
     if json:
@@ -76,6 +85,10 @@ async def list_users(*, json: Json = False) -> None:
 async def map_user(name: str, unix_account: str) -> None:
     """Choose the Unix account that runs a user's work.
 
+    ```
+    muster user map ada alovelace
+    ```
+
     Args:
         name: The user.
         unix_account: The account, which must exist on the nodes. "" removes the mapping.
@@ -89,6 +102,10 @@ async def map_user(name: str, unix_account: str) -> None:
 async def set_team(name: str, team: str) -> None:
     """Move a user to another team.
 
+    ```
+    muster user team ada speech
+    ```
+
     Args:
         name: The user.
         team: The team whose quota they share. "" takes them out of theirs.
@@ -101,6 +118,11 @@ async def set_team(name: str, team: str) -> None:
 @command.command
 async def revoke(name: str) -> None:
     """Disconnect a user, and refuse their password from now on. Their records stay.
+
+    ```
+    muster user revoke ada
+    muster user revoke node:gpu-1
+    ```
 
     Args:
         name: The user, or `node:` and a node's id.
@@ -121,7 +143,10 @@ async def rotate(
 ) -> None:
     """Replace a password. The old one stops working, and its connections are closed.
 
-    For example: `muster user rotate`, `muster user rotate ada --output ada.json`.
+    ```
+    muster user rotate
+    muster user rotate ada --output ada.json
+    ```
 
     Args:
         name: For admins: another user, or `node:` and a node's id. By default yourself.
@@ -152,7 +177,9 @@ async def remove(
 
     Their history stays. If it is interrupted, run it again.
 
-    For example: `muster user remove ada --to bo --dry-run`.
+    ```
+    muster user remove ada --to bo --dry-run
+    ```
 
     Args:
         name: Who is leaving.

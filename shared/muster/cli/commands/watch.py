@@ -12,7 +12,10 @@ from muster.kit import json_out, schema
 async def command(collection: str, /, *filters: str, after: int | None = None, json: Json = False) -> None:
     """Show a collection as it stands at one revision, then every change as it happens.
 
-    For example: `muster watch nodes`, `muster watch jobs kinds=finished --after 1041`.
+    ```
+    muster watch nodes
+    muster watch jobs kinds=finished --after 1041
+    ```
 
     Args:
         collection: Such as nodes, objects, jobs, tasks, actors, leases or keys.
