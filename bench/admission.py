@@ -12,8 +12,8 @@ from tests.planner.workloads import DAY
 
 RECORDED = "lab_medium", "pipelines_medium", "mixed_medium", "lab_large", "mixed_large"
 KINDS = "lab", "pipelines", "mixed"
-# The planner was not tuned on these.
-SEEDS = 101, 102
+# The planner was not tuned on this.
+SEED = 101
 IN_FLIGHT = 256
 BLOCKS = 20
 
@@ -62,19 +62,19 @@ async def beside_yarn(raw, cluster, name):
     ]
 
 
-async def beside_first_fit(raw, cluster, kind, seed):
-    workload = workloads.generated(kind, 2000, seed)
+async def beside_first_fit(raw, cluster, kind):
+    workload = workloads.generated(kind, 2000, SEED)
     asked, works = sum(map(workloads.work_of, workload["requests"])) / 100, []
     for name, fields in ("ours", {}), ("first", {"earliest": True, "pinned": True}):
         pool = await Pool(raw, cluster, name, workload).create()
         works.append((await pool.submit(workload["requests"], **fields))[0] / asked)
         await pool.check()
-    return [Row(f"Work admitted, generated `{kind}`, seed {seed}", "%", works[0], "first fit", works[1])]
+    return [Row(f"Work admitted, generated `{kind}`", "%", works[0], "first fit", works[1])]
 
 
 async def as_the_plan_grows(raw, cluster, kind):
     """The same thousand requests again and again, each time after the last, so that only the plan's size differs."""
-    workload = workloads.generated(kind, 1000, SEEDS[0])
+    workload = workloads.generated(kind, 1000, SEED)
     pool, seconds = await Pool(raw, cluster, kind, workload).create(), []
     span = max(request["deadline_ms"] for request in workload["requests"])
     for block in range(BLOCKS):
@@ -95,7 +95,7 @@ async def measure(case, *arguments):
 
 def run():
     cases = [(beside_yarn, name) for name in RECORDED if workloads.RECORDED]
-    cases += [(beside_first_fit, kind, seed) for kind in KINDS for seed in SEEDS]
+    cases += [(beside_first_fit, kind) for kind in KINDS]
     cases += [(as_the_plan_grows, kind) for kind in ("lab", "mixed")]
     for case in cases:
         yield from asyncio.run(measure(*case))

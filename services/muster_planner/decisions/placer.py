@@ -15,11 +15,10 @@ from muster_planner.decisions.sketch import Sketch
 from muster_planner.decisions.state import Planner
 from muster_planner.decisions.waves import Waves
 
-# Budgets. A step takes about a microsecond and a half.
+# Budgets. A step takes about two microseconds.
 DECISION_STEPS = 50_000
-# Making room gets so many for each stage and each node, up to so many of those.
-ROOM_STEPS = 450
-ROOM_STAGES = 5
+# Making room gets more for a booking of more stages, and more for each node, up to so many.
+ROOM_STEPS = 350, 350, 600, 2000, 3000
 ROOM_STEPS_PER_NODE = 3
 ROOM_NODES = 1000
 BACKTRACKING_STEPS = 200
@@ -55,7 +54,7 @@ class Placer(Sketch):
         return self.attempt(steps, lambda: backtracking.place(stages, start, end))
 
     def make_room(self, booking: Booking, start: int) -> list[Hold] | None:
-        steps = ROOM_STEPS * min(len(booking.needs), ROOM_STAGES)
+        steps = ROOM_STEPS[min(len(booking.needs), len(ROOM_STEPS)) - 1]
         steps += ROOM_STEPS_PER_NODE * min(len(self.state.scopes[booking.plan].nodes), ROOM_NODES)
         return self.attempt(steps, lambda: Crowd(self, booking).admit(start))
 
