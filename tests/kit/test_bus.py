@@ -237,3 +237,21 @@ async def test_requests_on_one_subject_are_decided_in_order_also_behind_one_that
     await asyncio.gather(*(add(size, "known" if size % 7 else "unknown") for size in range(100)))
     events = (await cluster.objects.watch(after_revision=0, ids=["ordered"])).events
     assert [event.added.size for event in events] == list(range(100))
+
+
+async def test_a_client_that_reconnects_believes_only_repeated_refusals(lab):
+    """NATS also turns away whoever logs in while it reloads, as it does each time that the registry starts."""
+    errors = []
+
+    async def is_refused():
+        with pytest.raises((Forbidden, Unavailable)) as failure:
+            await cluster.nodes.list()
+        errors.append((failure.type, "Authorization Violation" in failure.value.message))
+        return failure.type is Forbidden
+
+    async with lab.start().connect(timeout_s=0) as cluster:
+        logins = accounts.read_logins(lab.layout.builtin_logins)
+        accounts.write(lab.layout.accounts, [login for login in logins if login.id != "admin"])
+        lab.restart("nats")
+        await eventually(is_refused)
+    assert (Unavailable, True) in errors

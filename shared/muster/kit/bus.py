@@ -69,7 +69,7 @@ class Bus(Client):
         # By reply subject: the request's subject, and where its answer goes.
         self._asked: dict[bytes, tuple[bytes, asyncio.Future[Answer]]] = {}
         self._last_error: Exception | None = None
-        self._successes = 0
+        self._successes = self._refusals = 0
 
     @classmethod
     @asynccontextmanager
@@ -269,7 +269,7 @@ class Bus(Client):
 
     def _why_cut_off(self) -> MusterError:
         error = self._last_error or self.last_error
-        if "auth" in str(error).lower() and not isinstance(error, OSError):
+        if _is_refusal(error) and (self._refusals > len(_LOGIN_PAUSES_S) or not self.is_reconnecting):
             return Forbidden(
                 f"{self.context.url} does not accept the password of {self.context.user}",
                 fix="It may have been revoked. Ask an admin for a new context.",
@@ -299,12 +299,13 @@ class Bus(Client):
 
     async def _on_error(self, error: Exception) -> None:
         self._last_error = error
+        self._refusals += _is_refusal(error)
 
     async def _on_disconnect(self) -> None:
         self.abandon(lambda _subject: True, "the connection to NATS was lost")
 
     async def _on_reconnect(self) -> None:
-        self._last_error = None
+        self._last_error, self._refusals = None, 0
 
     async def _on_close(self) -> None:
         self.closed.set()
@@ -320,6 +321,11 @@ def _staying_cancelled() -> Iterator[None]:
     finally:
         if task.cancelling() > before:
             raise asyncio.CancelledError
+
+
+def _is_refusal(error: Exception | None) -> bool:
+    words = str(error).lower()
+    return "auth" in words and "timeout" not in words and not isinstance(error, OSError)
 
 
 def _fail(answer: asyncio.Future[Answer], why: str) -> None:
