@@ -138,13 +138,14 @@ def main():
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**9))
     parser.add_argument("--runs", type=int, default=1, help="with this seed and those after it")
     parser.add_argument("--seconds", type=int, default=120, help="of faults in each run, on the simulated clock")
-    parser.add_argument("--sabotage", action="store_true", help="have the services forget request ids")
+    parser.add_argument("--sabotage", action="store_true", help="have keys.put ignore request ids")
     options = parser.parse_args()
     if os.environ.get("PYTHONHASHSEED") != "0":
         # Sets of text must go in the same order each time.
         os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONHASHSEED": "0"})
     if options.sabotage:
-        Runtime.is_repeat = lambda _runtime, _call: False
+        is_repeat = Runtime.is_repeat
+        Runtime.is_repeat = lambda runtime, call: call.endpoint.name != "keys.put" and is_repeat(runtime, call)
     logging.basicConfig(level=logging.ERROR)
     for seed in range(options.seed, options.seed + options.runs):
         simulate(seed, options.seconds)
