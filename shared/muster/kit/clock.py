@@ -35,6 +35,8 @@ class AwakeClock:
         self.confirmed_ms = 0
         self._ticked_at_ms = steady_ms()
         self._ticked = asyncio.Event()
+        # While a tick is on its way, when it was sent. All that arrives before it was waiting at NATS then.
+        self.sent_ms: int | None = None
 
     def read_ms(self) -> int:
         """Return the time now, never less than a later tick could confirm. Deadlines are set by this."""
@@ -48,7 +50,9 @@ class AwakeClock:
         while True:
             await asyncio.sleep(_TICK_MS / 1000)
             with suppress(MusterError):
+                self.sent_ms = steady_ms()
                 await bus.ask(None, timeout_s=5)
+                self.sent_ms = None
                 at_ms = steady_ms()
                 if bus.stats["reconnects"] != reconnects or not is_answering():
                     reconnects, paused_until_ms = bus.stats["reconnects"], at_ms + _RECONNECT_MS

@@ -14,6 +14,7 @@ from muster.errors import Busy, Forbidden, Internal, MusterError, Unavailable
 from muster.kit import batches, limits, logs, schema
 from muster.kit.call import Call, encode_failure
 from muster.kit.callers import Caller
+from muster.kit.clock import steady_ms
 from muster.kit.discovery import Stats
 from muster.kit.faults import refusal
 from muster.kit.pacing import Pace
@@ -25,6 +26,9 @@ from muster.kit.state import Behind, Freshness
 log = logging.getLogger(__name__)
 
 Relay = Callable[[Runtime[Any], Any, Call], Awaitable[Any]]
+
+# Made once, because a flood is shed only if this costs us less than a request costs NATS.
+_FLOODING = encode_failure(Busy("too many of your requests are waiting", fix="Wait for some answers, and try again."))
 
 
 @dataclass(slots=True)
@@ -50,6 +54,15 @@ class _Load:
     pace: Pace
     requests: int = 0
     bytes: int = 0
+    # Those that were waiting at NATS when a tick of the clock was sent, and which tick that was.
+    queued: int = 0
+    tick_ms: int = 0
+
+    def is_flooding(self, tick_ms: int) -> bool:
+        """Count a request that came ahead of a tick. It is answered as it is read, so no other limit would see it."""
+        self.queued = self.queued + 1 if tick_ms == self.tick_ms else 1
+        self.tick_ms = tick_ms
+        return self.queued > limits.LATE_REQUESTS and steady_ms() - tick_ms > limits.LATE_MS
 
 
 @dataclass(slots=True)
@@ -91,6 +104,12 @@ class Dispatcher:
     def _receive(self, route: Route, subject: bytes, reply_to: bytes, headers: bytes | None, body: bytes) -> None:
         started_ns = perf_counter_ns()
         line = self._lines.get(subject) or self._open_line(route, subject)
+        if (tick_ms := self._runtime.clock.sent_ms) and line.load.is_flooding(tick_ms):
+            route.stats.requests += 1
+            route.stats.errors += 1
+            if reply_to:
+                self._runtime.bus.send(reply_to, *_FLOODING)
+            return
         call = Call(route.endpoint, line.caller, reply_to, len(body))
         call.pace = line.load.pace
         line.load.requests += 1

@@ -14,6 +14,8 @@ MESSAGE_BYTES = MIB
 BODY_BYTES = MESSAGE_BYTES - 4 * KIB
 
 CALLER_REQUESTS = 8192
+# What a caller may have waiting while the service is this far behind.
+LATE_MS, LATE_REQUESTS = 500, 1024
 CALLER_BYTES = 32 * MIB
 UNSAVED_BYTES = 128 * MIB
 
