@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import shutil
 import signal
 from contextlib import AsyncExitStack
@@ -14,6 +15,8 @@ import muster
 from muster.client.background import in_background
 from muster.context import Context
 from muster.errors import Unavailable
+from muster.kit.leader import sent_by_s
+from muster.proto.store_pb2 import Entry
 from tests.host.running import main_job, sentence, succeeded
 from tests.host.trio import Trio
 from tests.support.lab import Lab, eventually
@@ -171,3 +174,15 @@ async def test_a_client_leaves_a_server_that_reaches_no_service(lab, tmp_path):
             await cluster.nodes.list()
     finally:
         astray.close()
+
+
+@pytest.mark.parametrize(
+    ("gap_s", "sent_s"),
+    [
+        pytest.param(0.9, 101, id="an entry that comes to light late is as old as it can be proved to be"),
+        pytest.param(20, 109, id="none is newer than now"),
+        pytest.param(math.inf, 109, id="a new leader's first says nothing of its age"),
+    ],
+)
+def test_when_an_entry_was_sent_at_the_latest(gap_s, sent_s):
+    assert sent_by_s(Entry(gap_s=gap_s), previous_s=100, now_s=109) == sent_s

@@ -1,13 +1,13 @@
 """The commit path of a replicated store: the stream first, then the local file.
 
-The stream is also the lease. Its leader appends at least once a second, and a standby may take over only after it has
-seen no entry for `LEASE_S`, by appending right after the last one. The leader counts from before it sent that entry,
-so it has stopped answering by then. Writes need no clock: a deposed leader's append finds another's in its place.
+The stream is also the lease. Its leader appends at least once a second, and a standby may take over only once the last
+entry is `LEASE_S` old, by appending right after it. The leader counts from before it sent that entry, so it has
+stopped answering by then. Writes need no clock: a deposed leader's append finds another's in its place.
 """
 
 import asyncio
+import math
 import time
-from collections.abc import Iterator
 
 from muster.kit import limits
 from muster.kit.clock import now_ms
@@ -17,8 +17,9 @@ from muster.kit.stream import Stream
 from muster.proto import store_pb2
 
 LEASE_S = 4.0
-# Our clock may run slower than a standby's.
-_TRUSTED_S = 0.9 * LEASE_S
+# One host's clock runs at least this share as fast as another's.
+_PACE = 0.9
+_TRUSTED_S = _PACE * LEASE_S
 _RENEW_S = 1.0
 _PART_BYTES = 768 * limits.KIB
 
@@ -28,6 +29,14 @@ def lease_clock_s() -> float:
     return time.clock_gettime(time.CLOCK_BOOTTIME)
 
 
+def sent_by_s(entry: store_pb2.Entry, previous_s: float, now_s: float) -> float:
+    """Return the latest time, on a standby's clock, at which an entry was sent, given that of the one before.
+
+    A dead leader's last entry may come to light only after NATS's election, and must not start the lease anew.
+    """
+    return min(now_s, previous_s + entry.gap_s / _PACE)
+
+
 class Leader:
     def __init__(self, stream: Stream, store: Store, place: Place, *, last_sequence: int) -> None:
         """`last_sequence` is past the place if the leader before us was cut off halfway through a commit."""
@@ -35,7 +44,7 @@ class Leader:
         self._store = store
         self._place = place
         self._last_sequence = last_sequence
-        self._renewed_s = -LEASE_S
+        self._renewed_s = -math.inf
         self._turn = asyncio.Lock()
 
     def is_current(self) -> bool:
@@ -60,16 +69,11 @@ class Leader:
 
     async def _append(self, commit: Commit, is_lone: bool) -> None:
         whole = store_pb2.Commit(**commit._asdict(), previous=self._place.checksum).SerializeToString()
-        for entry in _entries(whole):
-            sent_s = lease_clock_s()
-            await self._stream.append(entry, after=self._last_sequence)
+        for offset in range(0, len(whole), _PART_BYTES):
+            sent_s, part = lease_clock_s(), whole[offset : offset + _PART_BYTES]
+            entry = store_pb2.Entry(offset=offset, size=len(whole), part=part, gap_s=sent_s - self._renewed_s)
+            await self._stream.append(entry.SerializeToString(), after=self._last_sequence)
             self._last_sequence += 1
             self._renewed_s = sent_s
         self._place = Place(self._last_sequence, commit.revision, commit.serial, digest(whole))
         await self._store.append(commit, self._place, is_lone=is_lone)
-
-
-def _entries(whole: bytes) -> Iterator[bytes]:
-    for offset in range(0, len(whole), _PART_BYTES):
-        part = whole[offset : offset + _PART_BYTES]
-        yield store_pb2.Entry(offset=offset, size=len(whole), part=part).SerializeToString()

@@ -14,7 +14,7 @@ from muster.client.downloads import download_store
 from muster.errors import Busy, Conflict, NotFound, Unavailable
 from muster.kit import limits
 from muster.kit.archive import Archive
-from muster.kit.leader import LEASE_S, Leader, lease_clock_s
+from muster.kit.leader import LEASE_S, Leader, lease_clock_s, sent_by_s
 from muster.kit.receipts import Receipts, digest
 from muster.kit.retention import Retention
 from muster.kit.service import Service
@@ -72,6 +72,8 @@ class _Standby:
         # The last entry read, and the parts so far of a commit that takes several.
         self._sequence = 0
         self._parts = bytearray()
+        # That entry was sent no later than this.
+        self._sent_s = lease_clock_s()
         self._kept_sizes: deque[int] = deque()
         self._kept_bytes = 0
 
@@ -84,7 +86,7 @@ class _Standby:
             return await self._follow()
 
     async def _follow(self) -> Leader:
-        heard_s = cut_off_s = reached_s = lease_clock_s()
+        stirred_s = reached_s = lease_clock_s()
         is_ready = False
         while True:
             try:
@@ -93,8 +95,8 @@ class _Standby:
                 if self._sequence < span.stop - 1:
                     while self._sequence < span.stop - 1:
                         await self._apply(range(self._sequence + 1, span.stop)[:_ENTRIES_AT_A_TIME])
-                    heard_s = lease_clock_s()
-                elif not self._sequence or reached_s > max(heard_s + LEASE_S, cut_off_s + _GRACE_S):
+                    stirred_s = lease_clock_s()
+                elif not self._sequence or reached_s > max(self._sent_s + LEASE_S, stirred_s + _GRACE_S):
                     leader = Leader(self._stream, self._store, self._place, last_sequence=self._sequence)
                     await leader.renew()
                     return leader
@@ -102,10 +104,10 @@ class _Standby:
                     log.info("serving as a standby, at revision %d", self._place.revision)
                     is_ready = True
             except (Overtaken, Unavailable) as error:
-                cut_off_s = lease_clock_s()
-                if cut_off_s - reached_s > _COMPLAIN_S:
+                stirred_s = lease_clock_s()
+                if stirred_s - reached_s > _COMPLAIN_S:
                     log.warning("waiting for a majority of the control hosts: %s", error.message)
-                    reached_s = cut_off_s
+                    reached_s = stirred_s
             await asyncio.sleep(_POLL_S)
 
     async def _span(self) -> range:
@@ -128,7 +130,9 @@ class _Standby:
         for self._sequence, entry in zip(sequences, entries, strict=True):
             self._kept_sizes.append(len(entry))
             self._kept_bytes += len(entry)
-            if whole := self._assemble(store_pb2.Entry.FromString(entry)):
+            parsed = store_pb2.Entry.FromString(entry)
+            self._sent_s = sent_by_s(parsed, self._sent_s, lease_clock_s())
+            if whole := self._assemble(parsed):
                 commit, row = self._check(whole)
                 self._place = Place(self._sequence, commit.revision, commit.serial, digest(whole))
                 commits.append(commit)

@@ -49,14 +49,16 @@ class Commit(_message.Message):
     def __init__(self, revision: _Optional[int] = ..., serial: _Optional[int] = ..., at_ms: _Optional[int] = ..., changes: _Optional[bytes] = ..., receipts: _Optional[bytes] = ..., previous: _Optional[bytes] = ...) -> None: ...
 
 class Entry(_message.Message):
-    __slots__ = ("offset", "size", "part")
+    __slots__ = ("offset", "size", "part", "gap_s")
     OFFSET_FIELD_NUMBER: _ClassVar[int]
     SIZE_FIELD_NUMBER: _ClassVar[int]
     PART_FIELD_NUMBER: _ClassVar[int]
+    GAP_S_FIELD_NUMBER: _ClassVar[int]
     offset: int
     size: int
     part: bytes
-    def __init__(self, offset: _Optional[int] = ..., size: _Optional[int] = ..., part: _Optional[bytes] = ...) -> None: ...
+    gap_s: float
+    def __init__(self, offset: _Optional[int] = ..., size: _Optional[int] = ..., part: _Optional[bytes] = ..., gap_s: _Optional[float] = ...) -> None: ...
 
 class Mark(_message.Message):
     __slots__ = ("id", "value")
