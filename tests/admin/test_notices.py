@@ -112,6 +112,7 @@ async def test_a_hostile_name_stays_text_in_mail_and_the_terminal(shared_lab, cl
 
 @pytest.mark.parametrize("scheme", ["starttls", "smtps"])
 @pytest.mark.filterwarnings("ignore:.*(login_data|AUTH)")
+@pytest.mark.long
 async def test_mail_logs_in_only_to_a_server_that_it_trusts(lab, tmp_path, scheme):
     # Another cluster's certificate serves as the mail server's.
     other = Layout(tmp_path / "other")

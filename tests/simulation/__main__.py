@@ -16,6 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from muster.client.background import in_background
+from muster.errors import AlreadyExists
 from muster.host.accounts import new_password
 from muster.host.layout import SERVICES
 from muster.kit.callers import ADMIN, NODE, SERVICE, Caller
@@ -61,7 +62,9 @@ class Simulation:
         async with in_background(*services, *agents, worker.run):
             admin = await self.network.connect(_ADMIN)
             for name in "admin", "ada":
-                await admin.users.add(name=name, password_hash=_PASSWORD_HASH, unix_account=name)
+                # A sabotaged service that starts meanwhile answers the repeat so, and must be caught by the checks.
+                with suppress(AlreadyExists):
+                    await admin.users.add(name=name, password_hash=_PASSWORD_HASH, unix_account=name)
             await asyncio.sleep(2)
             async with load.running():
                 self.network.unreliability = random.choice([0.002, 0.01, 0.04])
