@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 import grpc
@@ -39,24 +39,36 @@ def _program():
         return shutil.move(from_debian("etcd", "etcd-server", "trixie", folder), unpacked)
 
 
-@asynccontextmanager
-async def running(folder):
-    clients, peers = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
+def _start(folder, name, clients, peers):
     options = {
-        "data-dir": folder,
-        "listen-client-urls": clients,
-        "advertise-client-urls": clients,
-        "listen-peer-urls": peers,
-        "initial-advertise-peer-urls": peers,
-        "initial-cluster": f"default={peers}",
+        "name": name,
+        "data-dir": folder / name,
+        "listen-client-urls": f"http://{clients}",
+        "advertise-client-urls": f"http://{clients}",
+        "listen-peer-urls": peers[name],
+        "initial-advertise-peer-urls": peers[name],
+        "initial-cluster": ",".join(map("=".join, peers.items())),
         "log-level": "fatal",
     }
-    process = subprocess.Popen([_program(), *(f"--{name}={value}" for name, value in options.items())])
-    try:
-        async with grpc.aio.insecure_channel(clients.removeprefix("http://")) as channel:
-            etcd = Etcd(channel, process)
+    return subprocess.Popen([_program(), *(f"--{name}={value}" for name, value in options.items())])
+
+
+@asynccontextmanager
+async def members(folder, count):
+    """Yield a client of each member of one cluster."""
+    peers = {f"member{number}": f"http://127.0.0.1:{free_port()}" for number in range(count)}
+    async with AsyncExitStack() as stack:
+        clients = []
+        for name in peers:
+            process = stack.enter_context(_start(folder, name, address := f"127.0.0.1:{free_port()}", peers))
+            stack.callback(process.kill)
+            clients.append(Etcd(await stack.enter_async_context(grpc.aio.insecure_channel(address)), process))
+        for etcd in clients:
             await etcd.put(messages.PutRequest(key=b"ready"), wait_for_ready=True, timeout=30)
-            yield etcd
-    finally:
-        process.kill()
-        process.wait()
+        yield clients
+
+
+@asynccontextmanager
+async def running(folder):
+    async with members(folder, 1) as [etcd]:
+        yield etcd

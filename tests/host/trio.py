@@ -56,9 +56,10 @@ class Trio:
             with suppress(ProcessLookupError):
                 os.kill(process.pid, how)
 
-    def kill(self, host):
-        self.signal(host, signal.SIGKILL)
-        host.process.wait()
+    def kill(self, *hosts):
+        for host in hosts:
+            self.signal(host, signal.SIGKILL)
+            host.process.wait()
 
     def close(self):
         for host in self.hosts:
