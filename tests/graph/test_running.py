@@ -1,6 +1,7 @@
 """Graphs on a real cluster."""
 
 import asyncio
+import importlib
 import os
 import sys
 import threading
@@ -165,10 +166,32 @@ async def test_a_changed_module_is_neither_reused_nor_run_by_a_warm_worker(clust
         return changing.ANSWER
 
     monkeypatch.syspath_prepend(tmp_path)
-    for value in 1, 22:
+    for value in 1, 2:
         (tmp_path / "changing.py").write_text(f"ANSWER = {value}")
+        # Python's bytecode cache takes files of the same size and second for the same.
+        os.utime(tmp_path / "changing.py", (1e9, 1e9))
         assert await cluster.graphs.run({"out": step(answer, pure=True)()}) == {"out": value}
     assert "reuse: answer" in await cluster.graphs.explain({"out": step(answer, pure=True)()})
+
+
+async def test_a_module_edited_after_submission_leaves_no_result_under_the_old_key(cluster, tmp_path, monkeypatch):
+    module, gate = tmp_path / "edited.py", tmp_path / "gate"
+
+    @step(pure=True)
+    def answer():
+        while not gate.exists():
+            time.sleep(0.01)
+        return importlib.import_module("edited").ANSWER
+
+    monkeypatch.syspath_prepend(tmp_path)
+    module.write_text("ANSWER = 1")
+    id = (await cluster.graphs.submit({"out": answer()})).id
+    module.write_text("ANSWER = 2")
+    gate.touch()
+    with pytest.raises(GraphFailed, match=r"edited\.py is not what it was"):
+        await cluster.graphs.wait(id)
+    module.write_text("ANSWER = 1")
+    assert await cluster.graphs.run({"out": answer()}) == {"out": 1}
 
 
 async def test_explaining_reuse(cluster):

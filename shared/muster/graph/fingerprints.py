@@ -28,7 +28,9 @@ class Fingerprints:
         # The depth of each object that is being digested, and how often one of them has been met again.
         self._open: dict[int, int] = {}
         self._loops = 0
-        self._sources = cache(project.sources_digest)
+        self._sources = cache(self._read_sources)
+        # By real path, the user's files that the digests so far cover.
+        self.files: dict[str, bytes] = {}
 
     def of(self, value: Any) -> bytes | None:
         """Return None for what cannot be digested, and so equals nothing."""
@@ -88,6 +90,11 @@ class Fingerprints:
             [self._sources(package) for package in packages],
         ]
 
+    def _read_sources(self, package: str) -> bytes:
+        digests = project.source_digests(package)
+        self.files |= digests
+        return hashlib.sha256(repr(sorted(digests.items())).encode()).digest()
+
     def _cell(self, cell: CellType) -> bytes | None:
         try:
             contents = cell.cell_contents
@@ -132,6 +139,9 @@ def _inspect(code: CodeType) -> _Code:
         elif instruction.opname == "IMPORT_NAME":
             is_relative = instructions[at - 2].argval != 0
             imports.add("" if is_relative else instruction.argval.partition(".")[0])
+    if any(name in code.co_names for name in project.IMPORTERS):
+        texts = (constant.partition(".")[0] for constant in code.co_consts if isinstance(constant, str))
+        imports.update(text for text in texts if text.isidentifier())
     for inner in (_inspect(constant) for constant in code.co_consts if isinstance(constant, CodeType)):
         names.update(inner.globals)
         imports.update(inner.imports)

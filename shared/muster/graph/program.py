@@ -9,6 +9,7 @@ from muster.graph.errors import GraphError
 from muster.graph.fingerprints import Fingerprints
 from muster.graph.graph import Graph
 from muster.graph.ids import NodeId, SourceId
+from muster.graph.imports import Keyed
 from muster.graph.operators import Chain, Operator, Resources, Step, duration_ms, name_of, options_of
 from muster.kit.limits import KIB, MIB
 from muster.proto.steps_pb2 import GraphStep
@@ -37,6 +38,7 @@ class Preparation:
         self._merged = done.then(optimiser.merge(done.graph, prints))
         self._names = names
         self.keys = optimiser.result_keys(self._merged.graph, prints) if reuse else {}
+        self._files = prints.files
 
     def finish(self, known: Container[str]) -> tuple[Program, optimiser.Rewrite]:
         """Reuse the results that have these keys, and fuse the rest."""
@@ -46,7 +48,7 @@ class Preparation:
             done = done.then(optimiser.prune(done.graph))
         wanted = done.graph.nodes
         done = done.then(fusion := optimiser.fuse(done.graph))
-        program, steps = _translate(whole, self._names)
+        program, steps = _translate(whole, self._names, self.keys if self._files else (), self._files)
         for node, key in self.keys.items():
             steps[node].key = key
         # What reuse has pruned is still sent, as the lineage of the results that it made.
@@ -65,7 +67,9 @@ class Preparation:
 _EARLIER = Step(object, name="an earlier result", cpus=0)
 
 
-def _translate(graph: Graph, names: Mapping[str, str]) -> tuple[Program, dict[str, GraphStep]]:
+def _translate(
+    graph: Graph, names: Mapping[str, str], keyed: Container[NodeId], files: Mapping[str, bytes]
+) -> tuple[Program, dict[str, GraphStep]]:
     if len(graph.nodes) > MOST_STEPS:
         raise GraphError(f"the graph has over {MOST_STEPS:,} steps to run", fix="Give each step more to do.")
     numbers: dict[str, int] = {node: number for number, node in enumerate(graph.in_order)}
@@ -86,7 +90,7 @@ def _translate(graph: Graph, names: Mapping[str, str]) -> tuple[Program, dict[st
         if options is operator:
             step.once, step.retries, step.time_limit_ms = options.once, options.retries, duration_ms(options.time_limit)
             operator = options.function
-        pools.setdefault(options.needs, {})[node] = operator
+        pools.setdefault(options.needs, {})[node] = Keyed(operator, files) if node in keyed else operator
     for sink in graph.sinks:
         (outputs := steps[dep := graph.get_sink_dependency(sink)].outputs).append(names.get(sink, sink))
         if len(outputs) > MOST_OUTPUTS:

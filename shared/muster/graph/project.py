@@ -10,6 +10,8 @@ from functools import cache, lru_cache
 from importlib.machinery import ModuleSpec, all_suffixes
 from pathlib import Path
 
+# Functions that import a module by its name.
+IMPORTERS = ("import_module", "__import__")
 _STANDARD = sysconfig.get_path("stdlib") + "/"
 _INSTALLED = ("/site-packages/", "/dist-packages/")
 
@@ -32,17 +34,17 @@ def is_importable(module_name: str) -> bool:
     return not file or any(Path(file).resolve().is_relative_to(place.resolve()) for place in _places(spec))
 
 
-def sources_digest(package: str) -> bytes:
-    """Return a digest of a top-level module or package, if it is the user's, and of those of theirs that it imports."""
-    digests, seen, waiting = [], {package}, [package]
+def source_digests(package: str) -> dict[str, bytes]:
+    """Return digests by real path: of a top-level module or package of the user's, and of theirs that it imports."""
+    digests, seen, waiting = {}, {package}, [package]
     while waiting:
         for file in _files(waiting.pop()):
             source = file.read_bytes()
-            digests.append(hashlib.sha256(bytes(file) + b"\0" + source).digest())
+            digests[str(file.resolve())] = hashlib.sha256(source).digest()
             imported = _imports(source) - seen if file.suffix == ".py" else set()
             seen |= imported
             waiting += imported
-    return hashlib.sha256(b"".join(sorted(digests))).digest()
+    return digests
 
 
 def libraries_digest() -> bytes:
@@ -96,4 +98,6 @@ def _imports(source: bytes) -> frozenset[str]:
                 names += (alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
                 names.append(node.module)
-    return frozenset(name.partition(".")[0] for name in names)
+            elif isinstance(node, ast.Call) and getattr(node.func, "attr", getattr(node.func, "id", "")) in IMPORTERS:
+                names += (it.value for it in node.args if isinstance(it, ast.Constant) and isinstance(it.value, str))
+    return frozenset(name.partition(".")[0] for name in names) - {""}

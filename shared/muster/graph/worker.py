@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from muster import working
-from muster.graph import project, stored
+from muster.graph import imports, project, stored
 from muster.graph.commands import CommandFailed
 from muster.proto.steps_pb2 import StepEnd, StepOrder, StepResult
 from muster.proto.working_pb2 import Batch, Entry
@@ -135,7 +135,7 @@ def _load(result: StepResult) -> Any:
 
 def _trace(error: BaseException) -> str:
     """Return a traceback that starts in the step's own code."""
-    if isinstance(error, CommandFailed):
+    if isinstance(error, CommandFailed | imports.SourceChanged):
         return str(error)
     frame = error.__traceback__
     while frame and frame.tb_frame.f_code.co_filename.startswith(_OURS):
@@ -146,6 +146,7 @@ def _trace(error: BaseException) -> str:
 def main() -> None:
     given = [entry for entry in os.environ.get(working.PATH_VARIABLE, "").split(os.pathsep) if entry]
     sys.path[:] = dict.fromkeys([*given, *sys.path])
+    imports.watch()
     _Worker(working.WorkerFolder(Path(sys.argv.pop()))).serve()
     # Threads that steps have left behind must not keep us.
     os._exit(0)
