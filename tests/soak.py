@@ -22,6 +22,8 @@ RETENTION = "--keep.finished-count=50", "--keep.events-count=1000"
 SAMPLES = 60
 # How far the last sixth of the run may lie above the sixth that follows the middle: a share, and an amount.
 TOLERANCE, SLACK = 1.05, {"MB": 2, "descriptors": 5, "files": 20}
+# The agent keeps the output of the last 20,000 runs, which is more than a soak makes. It is shown, but not judged.
+BELOW_ITS_LIMIT = "agent/"
 
 
 async def churn_records(context, id):
@@ -86,7 +88,7 @@ def report(samples):
         series = [figures.get((what, unit), 0) for figures in samples]
         medians = [median(series[start : start + sixth]) for start in range(0, SAMPLES, sixth)]
         print(f"{what:12} {unit:12}", *(f"{figure:8.1f}" for figure in medians))
-        if medians[5] > medians[3] * TOLERANCE + SLACK[unit]:
+        if what != BELOW_ITS_LIMIT and medians[5] > medians[3] * TOLERANCE + SLACK[unit]:
             growing.append(f"{unit} of {what}")
     return growing
 
