@@ -232,10 +232,10 @@ class TestS9:
         expect(page.locator(".devices span").last).to_be_in_viewport(ratio=1)
         bars = page.locator(".bar.booking").evaluate_all("""bars => bars.map((bar) => ({
             ...bar.getBoundingClientRect().toJSON(),
-            owner: bar.firstChild.textContent,
+            owner: bar.title.split(":")[0],
             colour: getComputedStyle(bar).backgroundColor,
             font: parseFloat(getComputedStyle(bar).fontSize),
-            isNamed: bar.firstChild.scrollWidth <= bar.clientWidth,
+            isNamed: bar.querySelector("b")?.scrollWidth <= bar.clientWidth,
         }))""")
         assert len(bars) > 80
         assert min(bar["font"] for bar in bars) >= 11

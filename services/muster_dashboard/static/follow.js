@@ -15,7 +15,7 @@ const followers = new Map();
 
 /**
  * Return a collection's records, or null until all have come. With `lists`, it starts from those that any of these
- * filters finds, and gains each that changes later; only a `prefix` keeps others out for good.
+ * filters finds, and gains each that changes later; only a lone list's `prefix` keeps others out for good.
  */
 export function useRecords(collection, lists = [{}]) {
   const key = JSON.stringify([collection, lists]);
@@ -92,7 +92,7 @@ class Follower extends Observed {
   async #watch() {
     // After an outage, an answer at once is what shows that it is over.
     const wait_ms = outages.value.has(this.collection) ? 0 : WAIT_MS;
-    const [{ prefix }] = this.lists;
+    const prefix = this.lists.length === 1 ? this.lists[0].prefix : undefined;
     const reply = await callOnce(`${this.collection}.watch`, { after_revision: this.#revision, wait_ms, prefix });
     for (const event of reply.events) {
       if (event.kind === "removed") this.#records.delete(event.id);

@@ -48,7 +48,7 @@ function Frame() {
       <span class="brand"><img src="icon.svg" alt="" />Muster</span>
       <nav aria-label="Pages">${[...PAGES].map(tab)}</nav>
       ${isSimulated && html`<${Badge} tone="warn">Simulated nodes<//>`}
-      <span class="me"><${Owner} user=${me.user} /><small>${me.role}</small></span>
+      <span class="me"><${Owner} user=${me.user} /><small>${me.role !== me.user && me.role}</small></span>
       <${Theme} />
       <button class="plain" onClick=${() => signOut()}>Sign out</button>
     </header>

@@ -74,15 +74,17 @@ export function Facts({ facts }) {
   return html`<dl class="facts">${known.map(([label, value]) => html`<dt>${label}</dt><dd>${value}</dd>`)}</dl>`;
 }
 
-/** `columns` maps each heading to a function from a row to its cell. */
+/** `columns` maps each heading to a function from a row to its cell. A column with nothing in it is left out. */
 export function Table({ label, columns, rows, idOf = (row) => row.id }) {
   const [limit, setLimit] = useState(ROWS_AT_ONCE);
-  const line = (row) =>
-    html`<tr key=${idOf(row)}>${Object.values(columns).map((cell) => html`<td>${cell(row)}</td>`)}</tr>`;
+  const shown = rows.slice(0, limit);
+  const hasContent = (cell) => shown.some((row) => cell(row) || cell(row) === 0);
+  const filled = Object.entries(columns).filter(([, cell]) => !shown.length || hasContent(cell));
+  const line = (row) => html`<tr key=${idOf(row)}>${filled.map(([, cell]) => html`<td>${cell(row)}</td>`)}</tr>`;
   return html`<div class="table" tabindex="0" role="region" aria-label=${label}>
     <table>
-      <thead><tr>${Object.keys(columns).map((heading) => html`<th scope="col">${heading}</th>`)}</tr></thead>
-      <tbody>${rows.slice(0, limit).map(line)}</tbody>
+      <thead><tr>${filled.map(([heading]) => html`<th scope="col">${heading}</th>`)}</tr></thead>
+      <tbody>${shown.map(line)}</tbody>
     </table>
     ${!rows.length && html`<p class="more">Nothing matches.</p>`}
     ${

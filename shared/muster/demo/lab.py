@@ -4,12 +4,15 @@ import asyncio
 import random
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from muster.client import Cluster
+from muster.errors import Busy, Unavailable
 from muster.host import accounts
+from muster.proto.reservations_pb2 import Reservation
 
 MODELS = {
     "sim-a100-1": "Simulated A100",
@@ -31,7 +34,9 @@ MEMBERS = {
     "rosalind": ("biology", ["protein folding", "docking"]),
 }
 
+_MARK = {"simulated": "true"}
 _HOUR_MS = 3_600_000
+_REPORT_S = 5
 _CLOSED_NODE, _CLOSED_FROM_HOUR, _CLOSED_HOURS = "sim-a100-2", 40, 6
 
 
@@ -39,14 +44,12 @@ async def furnish(cluster: Cluster, contexts: Path) -> None:
     """Add the lab to an empty cluster, and write its members' contexts into a folder."""
     for name, (team, _) in MEMBERS.items():
         password, password_hash = accounts.new_password()
-        await cluster.users.add(name=name, team=team, password_hash=password_hash)
+        await cluster.users.add(name=name, team=team, unix_account=_account(name), password_hash=password_hash)
         replace(cluster.bus.context, user=name, password=password).write(contexts / f"{name}.json")
     for id, model in MODELS.items():
         devices = [{"id": str(it), "kind": "gpu", "model": model, "memory_mb": GPU_MEMORY_MB} for it in range(GPUS)]
         resources = {"gpu": GPUS, "cpu": 64, "memory_mb": 512 * 1024}
-        await cluster.nodes.register(
-            id=id, resources=resources, devices=devices, labels={"simulated": "true"}, ttl_ms=24 * _HOUR_MS
-        )
+        await cluster.nodes.register(id=id, resources=resources, devices=devices, labels=_MARK, ttl_ms=24 * _HOUR_MS)
     hour_ms = time.time_ns() // 10**6 // _HOUR_MS * _HOUR_MS
     dice = random.Random(7)
     await asyncio.gather(*(cluster.reservations.submit(**it) for id in MODELS for it in _bookings(id, hour_ms, dice)))
@@ -56,6 +59,39 @@ async def furnish(cluster: Cluster, contexts: Path) -> None:
         duration_ms=_CLOSED_HOURS * _HOUR_MS,
         name="driver update",
     )
+
+
+async def pretend_to_compute(cluster: Cluster) -> None:
+    """Keep the simulated nodes alive, and report most booked GPUs as busy."""
+    nodes = [node async for node in cluster.nodes.all(labels=_MARK)]
+    while True:
+        with suppress(Busy, Unavailable):
+            now_ms = time.time_ns() // 10**6
+            bookings = [it async for it in cluster.reservations.all(start_ms=now_ms, end_ms=now_ms + 1)]
+            for node in nodes:
+                await cluster.nodes.heartbeat(id=node.id, incarnation=node.incarnation)
+                gpus = list(_readings(node.id, bookings, now_ms))
+                await cluster.node_uses.report(id=node.id, incarnation=node.incarnation, gpus=gpus)
+        await asyncio.sleep(_REPORT_S)
+
+
+def _readings(node_id: str, bookings: list[Reservation], now_ms: int) -> Iterator[dict[str, Any]]:
+    for booking in bookings:
+        dice = random.Random(booking.id)
+        if booking.user not in MEMBERS or dice.random() < 0.2:
+            continue
+        process = {"pid": dice.randrange(1000, 30_000), "account": _account(booking.user)}
+        memory_mb, load = dice.randrange(GPU_MEMORY_MB), dice.randrange(40, 90)
+        for held in booking.allocations:
+            if held.node_id == node_id and held.start_ms <= now_ms < held.end_ms:
+                for id in held.devices:
+                    busy = load + random.randrange(10)
+                    yield {"id": id, "utilization": busy, "memory_used_mb": memory_mb, "processes": [process]}
+
+
+def _account(member: str) -> str:
+    """Return a Unix account that no real machine has."""
+    return f"simulated-{member}"
 
 
 def _bookings(node_id: str, hour_ms: int, dice: random.Random) -> Iterator[dict[str, Any]]:

@@ -44,7 +44,11 @@ export function BookingDetails({ booking, occurrence, onChange, onClose }) {
     Repeats: booking.repeat && `${counted(booking.repeat.count, "time")} in all`,
     "May move": isFlexible(booking) && start > now() && `within ${showSpan(booking.arrival_ms, booking.deadline_ms)}`,
     Id: html`<code>${id}</code>`,
-    "Run in it": mayChange && !maintenance && html`<code>muster run --booking ${quoted(id)} -- …</code>`,
+    "Run in it":
+      mayChange &&
+      booking.user === me.user &&
+      !maintenance &&
+      html`<code>muster run --booking ${quoted(id)} -- …</code>`,
     Extend: mayChange && canExtend(booking) && html`<div class="choice">${EXTENSIONS.map(extend)}</div>`,
   };
   return html`<${Dialog} title=${booking.name || (maintenance ? "Maintenance" : `Booking of ${booking.user}`)} onClose=${onClose}>

@@ -12,6 +12,8 @@ import { across, daysIn, ticksIn } from "./scale.js";
 // As in calendar.css.
 const AXIS_PX = 40;
 const ROW_PX = { least: 15, most: 30 };
+// In a narrower bar, these would be a letter or two.
+const LABEL_PX = { who: 28, what: 60 };
 const SPARE_ROWS = 16;
 const KINDS = { work: "running", promised: "waiting", lost: "lost its place" };
 
@@ -69,11 +71,13 @@ export function Grid({ view, layout, query, onPan, onChoose, onOpen }) {
     const isDimmed = bar.key === drag.patch?.bar?.key || !(bar.group.isFound || isHoldFound(bar, query));
     const isMine = bar.record.user === me.user;
     const [who, what] = labelOf(bar);
+    const px = ((Math.min(bar.end, view.end) - Math.max(bar.start, view.start)) / view.span) * width;
     return html`<button key=${bar.key} title=${describe(bar)} aria-label=${describe(bar)}
       class=${classes("bar", bar.kind, isMine && "mine", moves && "movable", isDimmed && "dimmed", bar.rows * rowPx >= 30 && "tall")}
       style=${{ ...across(view, bar.start, bar.end), ...down(bar), ...colourOf(bar.record.user) }}
       onPointerDown=${grab} onClick=${drag.unlessDragged(() => onOpen(bar))}>
-      <b>${who}</b><span>${what}</span>${resizes && bar.end <= view.end && html`<i class="grip" />`}
+      ${px >= LABEL_PX.who && html`<b>${who}</b>`}${px >= LABEL_PX.what && html`<span>${what}</span>`}
+      ${resizes && bar.end <= view.end && html`<i class="grip" />`}
     </button>`;
   }
 

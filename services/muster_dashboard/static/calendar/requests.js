@@ -90,7 +90,12 @@ function onGpus(shares, isExact, resources) {
   for (const { place, gpus } of shares) {
     const device_ids = isExact ? gpus.map(({ id }) => id) : [];
     const device_models = isExact ? [] : [...new Set(gpus.map(({ model }) => model).filter(Boolean))];
-    const stage = { resources: { ...resources, gpu: gpus.length }, device_ids, device_models, labels: {} };
+    const stage = {
+      resources: { ...resources, gpu: gpus.length },
+      device_ids,
+      device_models,
+      ...(isExact && { labels: {} }),
+    };
     const key = JSON.stringify(stage);
     const { count = 0, node_ids = [] } = stages.get(key) ?? {};
     const nodes = { node_ids: isExact ? [...node_ids, place.name] : [], distinct_nodes: true };

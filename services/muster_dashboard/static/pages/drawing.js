@@ -6,6 +6,7 @@ export const MOST_DRAWN = { steps: 300, edges: 600 };
 
 const BOX = { width: 150, height: 44 };
 
+export const nameOf = ({ step }) => step.name.replace(/ \(node \d+\)$/, "");
 const numberOf = ({ id }) => String(+id.slice(id.lastIndexOf("/") + 1));
 
 /** `states` maps a task's state to its tone and its words. */
@@ -22,7 +23,7 @@ export function Drawing({ tasks, states, chosen, onChoose }) {
     const style = { left: x - BOX.width / 2, top: y - BOX.height / 2, ...BOX };
     return html`<button key=${task.id} class=${classes("step", tone)} style=${inPixels(style)} title=${task.step.name}
       aria-pressed=${task === chosen} onClick=${() => onChoose(task.id)}>
-      <b>${task.step.name}</b><small>${task.step.use === "REUSE" ? "Reused" : words}</small>
+      <b>${nameOf(task)}</b><small>${task.step.use === "REUSE" ? "Reused" : words}</small>
     </button>`;
   };
   return html`<div class="card drawing">

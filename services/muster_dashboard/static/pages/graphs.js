@@ -20,7 +20,7 @@ import {
   Table,
 } from "../widgets.js";
 import { matches, number } from "../words.js";
-import { Drawing, MOST_DRAWN } from "./drawing.js";
+import { Drawing, MOST_DRAWN, nameOf } from "./drawing.js";
 
 const STATES = {
   UPLOADING: ["", "Uploading"],
@@ -112,7 +112,7 @@ function Steps({ tasks, chosen, onChoose }) {
     return html`<${Drawing} tasks=${tasks} states=${STEP_STATES} chosen=${chosen} onChoose=${onChoose} />`;
   }
   // Too many to draw one by one, so steps of the same name are counted together.
-  const kinds = Map.groupBy(tasks, ({ step }) => step.name.replace(/\W*\d+\W*$/, ""));
+  const kinds = Map.groupBy(tasks, nameOf);
   const inState = ([state, [, words]]) => [
     words,
     ([, all]) => number(all.filter((task) => task.state === state).length),

@@ -56,8 +56,9 @@ function Jobs() {
     Job: (job) => html`<a class="clipped" href=${linkTo("jobs", job.id)}>${titleOf(job)}</a>`,
     Owner: (job) => html`<${Owner} user=${job.user} />`,
     State: (job) => html`<${State} job=${job} />`,
+    Tasks: ({ tally }) => tally && html`<${Tally} ...${tally} />`,
     "Asks for": askedBy,
-    Where: (job) => (job.tally ? html`<${Tally} ...${job.tally} />` : showPlace(job)),
+    Where: showPlace,
     Submitted: (job) => showNear(job.added_ms),
     "Ran for": (job) => ranFor(job, now),
   };
@@ -98,7 +99,7 @@ function Tally({ total, running, succeeded, failed }) {
 }
 
 function Job({ id }) {
-  const job = useRecord("jobs", id);
+  const [job, graph] = [useRecord("jobs", id), useRecord("graphs", id)];
   const [me, now] = [useMe(), useNow(1000)];
   const [attempt, setAttempt] = useState(0);
   if (job === null) return html`<${Loading} />`;
@@ -111,6 +112,7 @@ function Job({ id }) {
     Folder: job.command?.directory && html`<code>${job.command.directory}</code>`,
     "Asks for": askedBy(job),
     Booking: job.booking && html`<a href=${linkTo("calendar", job.booking)}>${job.booking}</a>`,
+    Graph: graph && html`<a href=${linkTo("graphs", graph.id)}>${graph.id}</a>`,
     Where: showPlace(job),
     Tasks: job.tally && html`<${Tally} ...${job.tally} />`,
     Submitted: showNear(job.added_ms),

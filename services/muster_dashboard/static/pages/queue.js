@@ -11,12 +11,16 @@ export function QueuePage() {
   const [query, setQuery] = useState("");
   const jobs = useRecords("jobs", [{ state: "WAITING" }]);
   const [claims, instances] = [useRecords("claims"), useRecords("instances")];
-  const now = useNow();
+  const [graphs, now] = [useRecords("graphs", [{ state: "RUNNING" }]), useNow()];
   if (!jobs) return html`<${Loading} />`;
-  const waiting = [...waitingJobs(jobs), ...waitingInstances(instances ?? [], claims ?? [])];
+  const waiting = [
+    ...waitingJobs(jobs),
+    ...waitingInstances(instances ?? [], claims ?? []),
+    ...waitingGraphs(graphs ?? []),
+  ];
   if (!waiting.length) {
     return html`<${Empty} title="Nothing is waiting">
-      A job or a service that cannot start at once appears here, with the reason and its promised start.
+      A job, a service or a graph that cannot start at once appears here, with the reason and its promised start.
     <//>`;
   }
   waiting.sort((a, b) => (a.start || Infinity) - (b.start || Infinity) || a.since - b.since);
@@ -54,6 +58,20 @@ function waitingJobs(jobs) {
       since: job.added_ms,
       start: job.promised_ms,
       reason: job.reason,
+    }));
+}
+
+function waitingGraphs(graphs) {
+  return graphs
+    .filter(({ state, started_ms }) => state === "RUNNING" && !started_ms)
+    .map(({ id, user, added_ms, progress }) => ({
+      id,
+      link: linkTo("graphs", id),
+      title: `graph ${id}`,
+      user,
+      asks: "Workers",
+      since: added_ms,
+      reason: progress?.reason || "it has no worker yet",
     }));
 }
 

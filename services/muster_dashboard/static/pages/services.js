@@ -113,7 +113,7 @@ function Service({ guid }) {
   const figures = [
     ["Ready", `${number(ready(instances))} of ${number(desired(lrp))}`],
     ["Crashes", crashes(instances)],
-    ["Each asks for", needs(lrp) || "Nothing"],
+    ["Each asks for", needs(lrp) || "No fixed share"],
     ["Owner", html`<${Owner} user=${lrp.user} />`],
   ];
   return html`<${Page} within="Services" title=${guid} tools=${tools}>

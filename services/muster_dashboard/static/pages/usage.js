@@ -28,7 +28,10 @@ export function UsagePage() {
   const [grouping, setGrouping] = useState("user");
   const today = Math.floor(useNow() / DAY) * DAY;
   const days = Array.from({ length: +period }, (_, index) => today - (period - 1 - index) * DAY);
-  const uses = useRecords("daily_uses")?.filter(({ day_ms }) => day_ms >= days[0]);
+  // An id starts with its date, and a cluster keeps three years of them.
+  const months = new Set(days.map((day) => new Date(day).toISOString().slice(0, 7)));
+  const lists = [...months].map((prefix) => ({ prefix }));
+  const uses = useRecords("daily_uses", lists)?.filter(({ day_ms }) => day_ms >= days[0]);
   if (!uses) return html`<${Loading} />`;
   const resource = chosenResource ?? (total(tally(uses, "gpu")) || !uses.length ? "gpu" : "cpu");
   const whole = tally(uses, resource);

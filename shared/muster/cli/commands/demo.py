@@ -8,7 +8,6 @@ from muster.cli import browser as browsers
 from muster.client import connect
 from muster.client.background import in_background
 from muster.context import Context
-from muster.demo import lab
 from muster.host import nats_server
 from muster.host.layout import Layout
 from muster.host.network import LOOPBACK, listen_on
@@ -46,6 +45,9 @@ def command(*, http_port: int = 0, browser: bool = True) -> None:
 
 
 async def _run(supervisor: Supervisor, layout: Layout, settings: Settings, browser: bool) -> None:
+    # Help imports every command, and graphs are slow to import.
+    from muster.demo import lab, work
+
     ready = asyncio.Event()
 
     async def fill() -> None:
@@ -53,11 +55,13 @@ async def _run(supervisor: Supervisor, layout: Layout, settings: Settings, brows
         admin = Context.read(layout.admin_context)
         async with connect(admin) as cluster:
             await lab.furnish(cluster, layout.admin_context.parent)
+            await work.start(cluster, settings.node_id)
             ticket = await asyncio.to_thread(browsers.ask_for_ticket, settings.http_url, admin)
             link = browsers.link(settings.http_url, ticket)
             print(_welcome(link, layout), flush=True)
             if browser:
                 browsers.show(link)
+            await lab.pretend_to_compute(cluster)
 
     async with in_background(fill):
         await supervisor.run(ready.set)
@@ -72,6 +76,6 @@ def _welcome(link: str, layout: Layout) -> str:
             f"  export MUSTER_CONTEXT={shlex.quote(str(layout.admin_context))}",
             "  muster free --gpus 4 --model h100 --for 6h",
             "  muster dashboard",
-            f"Beside that context are its members': {', '.join(lab.MEMBERS)}.",
+            "To be a member, use ada.json or another context in that folder.",
         ]
     )
