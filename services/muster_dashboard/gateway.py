@@ -17,7 +17,7 @@ from muster.client.background import in_background
 from muster.errors import Busy, Forbidden, Invalid, MusterError, NotFound, Unavailable
 from muster.kit import schema
 from muster.kit.bus import header_block
-from muster_dashboard import frames
+from muster_dashboard import frames, outlines
 from muster_dashboard.passes import Passes
 
 MOST_CALLS = 256
@@ -49,6 +49,7 @@ async def serve_page(socket: WebSocket, passes: Passes, *, is_personal: bool) ->
 class _Gateway:
     def __init__(self, socket: WebSocket, cluster: Cluster) -> None:
         self._socket = socket
+        self._cluster = cluster.with_timeout(0)
         self._bus = cluster.bus
         self._calls: set[asyncio.Task[None]] = set()
 
@@ -85,6 +86,8 @@ class _Gateway:
         await self._reply(id, is_done, reply)
 
     async def _ask(self, name: str, request: dict[str, Any], request_id: str) -> tuple[bytes | None, bytes]:
+        if name == outlines.CALL:
+            return None, await outlines.outline(self._cluster, request.get("start_ms"), request.get("end_ms"))
         if not (endpoint := _endpoints().get(name)):
             raise NotFound(f"there is no call {name[:80]!r}", fix="`muster api` lists them.")
         try:

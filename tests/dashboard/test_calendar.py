@@ -178,7 +178,7 @@ def test_changes_arrive_by_watch_and_an_idle_page_asks_nothing(site, page_of):
     site.cluster.reservations.delete(id=booking.id)
     expect(page.locator(".bar")).to_have_count(0)
     page.wait_for_timeout(1500)
-    assert sum("reservations.list" in frame for frame in asked) == 1
+    assert sum("reservations.outline" in frame for frame in asked) == 1
     assert sum("reservations.watch" in frame for frame in asked) <= 4
 
 
@@ -189,15 +189,15 @@ def test_the_page_says_when_it_is_cut_off_and_then_catches_up(site, page_of, par
     expect(page.locator(".bar")).to_have_count(1)
     site.lab.kill(part)
     try:
-        # The watch of a killed planner stays unanswered until its time is up, unlike a new one.
+        # The watch of a killed planner fails only when its time is up, and a new request at once.
         if part == "planner":
             page.get_by_label("First day shown").fill("2020-01-01")
-            page.get_by_role("button", name="Now").click(delay=200)
         if part == "dashboard":
             site.book("bob", tomorrow(4), 3, name="meanwhile")
         expect(page.get_by_role("alert")).to_contain_text("may be out of date")
     finally:
         site.lab.start(part)
+    page.get_by_role("button", name="Now").click()
     if part != "dashboard":
         site.book("bob", tomorrow(4), 3, name="meanwhile")
     expect(page.locator(".bar")).to_have_text(["adabefore", "bobmeanwhile"])

@@ -15,11 +15,11 @@ const followers = new Map();
 
 /**
  * Return a collection's records, or null until all have come. With `lists`, it starts from those that any of these
- * filters finds, and gains each that changes later; only a lone list's `prefix` keeps others out for good.
+ * filters finds, and gains each that changes later; only a lone list's `prefix` keeps others out for good. `list` gets a page.
  */
-export function useRecords(collection, lists = [{}]) {
+export function useRecords(collection, lists = [{}], list = (request) => callOnce(`${collection}.list`, request)) {
   const key = JSON.stringify([collection, lists]);
-  if (!followers.has(key)) followers.set(key, new Follower(collection, lists));
+  if (!followers.has(key)) followers.set(key, new Follower(collection, lists, list));
   return useObserved(followers.get(key));
 }
 
@@ -46,10 +46,9 @@ class Follower extends Observed {
   #revision = null;
   #isRunning = false;
 
-  constructor(collection, lists) {
+  constructor(collection, lists, list) {
     super(null);
-    this.collection = collection;
-    this.lists = lists;
+    Object.assign(this, { collection, lists, list });
   }
 
   subscribe(listener) {
@@ -79,7 +78,7 @@ class Follower extends Observed {
     const read = async (filters) => {
       let page = { next_page_token: "" };
       do {
-        page = await callOnce(`${this.collection}.list`, { ...filters, page_token: page.next_page_token });
+        page = await this.list({ ...filters, page_token: page.next_page_token });
         for (const record of page[this.collection]) records.set(idOf(record), record);
       } while (page.next_page_token);
       return page.revision;

@@ -3,25 +3,12 @@ import { CalendarPage } from "./calendar/page.js";
 import { connection, signOut, start } from "./cluster.js";
 import { outages, useMe, useRecords } from "./follow.js";
 import { Owner } from "./owners.js";
-import { GraphsPage } from "./pages/graphs.js";
-import { JobsPage } from "./pages/jobs.js";
-import { NodesPage } from "./pages/nodes.js";
-import { QueuePage } from "./pages/queue.js";
-import { ServicesPage } from "./pages/services.js";
-import { UsagePage } from "./pages/usage.js";
 import { SignIn } from "./sign-in.js";
 import { html, Observed, render, useEffect, useErrorBoundary, useObserved, useState } from "./view.js";
 import { Badge, Empty, linkTo, Loading, toast } from "./widgets.js";
 
-const PAGES = new Map([
-  ["calendar", { title: "Calendar", Page: CalendarPage }],
-  ["nodes", { title: "Nodes", Page: NodesPage }],
-  ["queue", { title: "Queue", Page: QueuePage }],
-  ["jobs", { title: "Jobs", Page: JobsPage }],
-  ["services", { title: "Services", Page: ServicesPage }],
-  ["graphs", { title: "Graphs", Page: GraphsPage }],
-  ["usage", { title: "Usage", Page: UsagePage }],
-]);
+// Each but the calendar is the module of its name in pages/, and is fetched when it is first shown.
+const PAGES = ["Calendar", "Nodes", "Queue", "Jobs", "Services", "Graphs", "Usage"];
 const THEME = "muster.theme";
 const THEMES = { system: "System theme", light: "Light", dark: "Dark" };
 
@@ -36,17 +23,16 @@ function App() {
 }
 
 function Frame() {
-  const { name, id } = route(useObserved(address));
-  const { title, Page } = PAGES.get(name);
+  const { title, id } = route(useObserved(address));
   const me = useMe();
   const isSimulated = useRecords("nodes")?.some(({ labels }) => labels.simulated === "true");
   useEffect(() => void (document.title = `${title} · Muster`), [title]);
-  const tab = ([page, { title }]) =>
-    html`<a href=${linkTo(page)} aria-current=${page === name ? "page" : null}>${title}</a>`;
+  const tab = (page) =>
+    html`<a href=${linkTo(page.toLowerCase())} aria-current=${page === title ? "page" : null}>${page}</a>`;
   return html`
     <header class="top">
       <span class="brand"><img src="icon.svg" alt="" />Muster</span>
-      <nav aria-label="Pages">${[...PAGES].map(tab)}</nav>
+      <nav aria-label="Pages">${PAGES.map(tab)}</nav>
       ${isSimulated && html`<${Badge} tone="warn">Simulated nodes<//>`}
       <span class="me"><${Owner} user=${me.user} /><small>${me.role !== me.user && me.role}</small></span>
       <${Theme} />
@@ -54,7 +40,7 @@ function Frame() {
     </header>
     <main>
       <${Outage} />
-      <${Guarded} key=${`${name}/${id}`}><${Page} id=${id} /><//>
+      <${Content} key=${`${title}/${id}`} title=${title} id=${id} />
       <p class="toast" role="status">${useObserved(toast)}</p>
     </main>
   `;
@@ -62,12 +48,13 @@ function Frame() {
 
 function route(hash) {
   const [, name, id] = hash.match(/^#\/([a-z]+)(?:\/(.+))?$/) ?? [];
+  const title = PAGES.find((page) => page.toLowerCase() === name);
   try {
-    if (PAGES.has(name)) return { name, id: id && decodeURIComponent(id) };
+    if (title) return { title, id: id && decodeURIComponent(id) };
   } catch {
     // A link that was cut short leads to the calendar, like any other that names no page.
   }
-  return { name: "calendar" };
+  return { title: "Calendar" };
 }
 
 function Outage() {
@@ -90,9 +77,18 @@ function Theme() {
 }
 
 /** A fault in one page leaves the others within reach. */
-function Guarded({ children }) {
+function Content({ title, id }) {
   const [error] = useErrorBoundary(reportError);
-  return error ? html`<${Empty} title="This page has failed">${String(error)}<//>` : children;
+  const [{ Page, failure }, setLoaded] = useState(title === "Calendar" ? { Page: CalendarPage } : {});
+  useEffect(() => {
+    if (Page) return;
+    import(`./pages/${title.toLowerCase()}.js`).then(
+      (module) => setLoaded({ Page: module[`${title}Page`] }),
+      (failure) => setLoaded({ failure }),
+    );
+  }, []);
+  if (error || failure) return html`<${Empty} title="This page has failed. Reload it.">${String(error ?? failure)}<//>`;
+  return Page ? html`<${Page} id=${id} />` : html`<${Loading} />`;
 }
 
 document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? "system";

@@ -9,7 +9,6 @@ export const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 const DAYS = new Intl.DateTimeFormat(undefined, { weekday: "short", day: "numeric", month: "short" });
 const DATES = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", year: "numeric" });
-const CLOCK = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 // As the services write times. One in quotes is part of a user's text.
 const UTC_TIME = /(?<![\w'"])2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{3})?Z/.source;
 const UTC_TIMES = new RegExp(`(${UTC_TIME})(?: to (${UTC_TIME}))?`, "g");
@@ -43,7 +42,7 @@ export function midnight(time, daysLater = 0) {
   return +new Date(date.getFullYear(), date.getMonth(), date.getDate() + daysLater);
 }
 
-export const showClock = (time) => CLOCK.format(time);
+export const showClock = (time) => new Date(time).toTimeString().slice(0, 5);
 export const showDay = (time) => (Math.abs(time - now()) < 180 * DAY ? DAYS : DATES).format(time);
 export const showTime = (time) => `${showDay(time)} ${showClock(time)}`;
 export const showNear = (time) => (midnight(time) === midnight(now()) ? showClock(time) : showTime(time));

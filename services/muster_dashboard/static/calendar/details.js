@@ -1,6 +1,6 @@
 // The dialog that shows one booking, with what its owner can do to it.
 import { call } from "../cluster.js";
-import { useMe } from "../follow.js";
+import { useMe, useRecord } from "../follow.js";
 import { Owner } from "../owners.js";
 import { DAY, HOUR, MINUTE, now, showDuration, showSpan } from "../time.js";
 import { html, useState } from "../view.js";
@@ -10,7 +10,12 @@ import { canExtend, canMove, extent, nextOccurrence } from "./requests.js";
 
 const EXTENSIONS = [30 * MINUTE, HOUR, 4 * HOUR, DAY];
 
-export function BookingDetails({ booking, occurrence, onChange, onClose }) {
+export function BookingDetails({ id, ...rest }) {
+  const booking = useRecord("reservations", id);
+  return booking && html`<${Details} booking=${booking} ...${rest} />`;
+}
+
+function Details({ booking, occurrence, onChange, onClose }) {
   const [isCancelling, setCancelling] = useState(false);
   const { run, refusal } = useAction();
   const me = useMe();

@@ -14,7 +14,7 @@ const AXIS_PX = 40;
 const ROW_PX = { least: 15, most: 30 };
 // In a narrower bar, these would be a letter or two.
 const LABEL_PX = { who: 28, what: 60 };
-const SPARE_ROWS = 16;
+const SPARE_ROWS = 8;
 const KINDS = { work: "running", promised: "waiting", lost: "lost its place" };
 
 /** `onChoose` gets a patch, with its `bar` if one was dragged there. `onOpen` gets a bar. */
@@ -26,7 +26,9 @@ export function Grid({ view, layout, query, onPan, onChoose, onOpen }) {
   const firstRow = Math.min(Math.ceil(top / rowPx), layout.rows - 1);
   const drawn = { row: firstRow - SPARE_ROWS, rows: height / rowPx + 2 * SPARE_ROWS };
   const groups = groupsIn(layout.groups, drawn.row, drawn.rows);
-  const bars = groups.flatMap(barsOf).filter((bar) => overlapsRows(bar, drawn));
+  // Until it is measured, nothing has a place.
+  const bars = (height ? groups : []).flatMap(barsOf).filter((bar) => overlapsRows(bar, drawn));
+  // The order in which Tab reaches them.
   bars.sort((a, b) => a.row - b.row || a.start - b.start);
   const down = ({ row, rows }) => ({ top: `${row * rowPx}px`, height: `${rows * rowPx}px` });
   const [days, ticks] = [daysIn(view), ticksIn(view, width)];
@@ -70,9 +72,9 @@ export function Grid({ view, layout, query, onPan, onChoose, onOpen }) {
     const grab = (event) => drag.begin(event, event.target.matches(".grip") ? "resize" : moves && "move", bar);
     const isDimmed = bar.key === drag.patch?.bar?.key || !(bar.group.isFound || isHoldFound(bar, query));
     const isMine = bar.record.user === me.user;
-    const [who, what] = labelOf(bar);
+    const [[who, what], words] = [labelOf(bar), describe(bar)];
     const px = ((Math.min(bar.end, view.end) - Math.max(bar.start, view.start)) / view.span) * width;
-    return html`<button key=${bar.key} title=${describe(bar)} aria-label=${describe(bar)}
+    return html`<button key=${bar.key} title=${words} aria-label=${words}
       class=${classes("bar", bar.kind, isMine && "mine", moves && "movable", isDimmed && "dimmed", bar.rows * rowPx >= 30 && "tall")}
       style=${{ ...across(view, bar.start, bar.end), ...down(bar), ...colourOf(bar.record.user) }}
       onPointerDown=${grab} onClick=${drag.unlessDragged(() => onOpen(bar))}>

@@ -1,10 +1,12 @@
 // The calendar: its toolbar, its grid, and the one dialog that may be open over it.
+import { call } from "../cluster.js";
 import { useMe, useRecords } from "../follow.js";
 import { useColours } from "../owners.js";
-import { DAY, HOUR, MINUTE, now, snap, toInput } from "../time.js";
-import { html, useMemo, useState } from "../view.js";
-import { Choice, Empty, linkTo, Loading, Search } from "../widgets.js";
-import { byName, counted } from "../words.js";
+import { HOUR, MINUTE, now, snap, toInput } from "../time.js";
+import { html, useMemo, useRef, useState } from "../view.js";
+import { announce, Choice, Empty, linkTo, Loading, Search } from "../widgets.js";
+import { byName, counted, sentence } from "../words.js";
+import { useBookings } from "./bookings.js";
 import { BookingDetails } from "./details.js";
 import { BookingForm, firstAmounts } from "./form.js";
 import { isWhole } from "./gestures.js";
@@ -17,10 +19,6 @@ import { Subscribe } from "./subscribe.js";
 const ZOOM = "muster.zoom";
 const ZOOM_WORDS = Object.fromEntries(Object.entries(ZOOMS).map(([name, { words }]) => [name, words]));
 const MOST_OWNERS = 14;
-// Bookings that ended before this are fetched only when someone looks that far back.
-const RECENT = Date.now() - 3 * DAY;
-
-export const useBookings = (since = RECENT) => useRecords("reservations", [since < RECENT ? {} : { start_ms: RECENT }]);
 
 export function CalendarPage({ id }) {
   const [zoom, setZoom] = useState(localStorage.getItem(ZOOM) in ZOOMS ? localStorage.getItem(ZOOM) : "days");
@@ -30,8 +28,9 @@ export function CalendarPage({ id }) {
   const view = { ...ZOOMS[zoom], start, end: start + ZOOMS[zoom].span };
   const me = useMe();
   const [nodes, plans, claims] = ["nodes", "plans", "claims"].map((collection) => useRecords(collection));
-  const [recent, reached] = [useBookings(), useBookings(start)];
-  const bookings = reached ?? recent;
+  const [reached, shown] = [useBookings(view), useRef()];
+  // While a view's own bookings load, it keeps those of the last, and is marked as incomplete.
+  const bookings = (shown.current = reached ?? shown.current);
   const places = useMemo(() => nodes && plans && placesOf(nodes, plans), [nodes, plans]);
   const holds = useMemo(() => bookings && claims && holdsOf(bookings, claims), [bookings, claims]);
   const layout = useMemo(
@@ -59,7 +58,11 @@ export function CalendarPage({ id }) {
     const shares = sharesIn(layout.groups, row, rows);
     if (bar) {
       const staysPut = row === bar.row && start === bar.start;
-      return edit({ booking: bar.record, start, end, shares: isWhole(bar) && !staysPut ? shares : undefined });
+      const draft = { start, end, shares: isWhole(bar) && !staysPut ? shares : undefined };
+      return call("reservations.get", { id: bar.record.id }).then(
+        ({ reservation }) => edit({ ...draft, booking: reservation }),
+        ({ message }) => announce(sentence(message)),
+      );
     }
     if (!shares.length) return;
     const [{ place, gpus }] = shares;
@@ -82,10 +85,9 @@ export function CalendarPage({ id }) {
     close();
   }
 
-  const opened = dialog.id && bookings.find((booking) => booking.id === dialog.id);
   const displaced = bookings.filter(({ state, user }) => state === "DISPLACED" && user === me.user);
   const pan = (ms) => setStart((old) => old + ms);
-  return html`<div class="calendar">
+  return html`<div class="calendar" aria-busy=${!reached}>
     <h1 class="unseen">Calendar</h1>
     <div class="toolbar">
       <div class="choice">
@@ -114,7 +116,7 @@ export function CalendarPage({ id }) {
     }
     <${Legend} layout=${layout} query=${query} onPick=${setQuery} mayWrite=${me.mayWrite} />
     ${dialog.draft && html`<${BookingForm} initial=${dialog.draft} places=${places} onDone=${show} onClose=${close} />`}
-    ${opened && html`<${BookingDetails} booking=${opened} occurrence=${dialog.occurrence} onChange=${edit} onClose=${close} />`}
+    ${dialog.id && html`<${BookingDetails} id=${dialog.id} occurrence=${dialog.occurrence} onChange=${edit} onClose=${close} />`}
     ${dialog.subscribe && html`<${Subscribe} onClose=${close} />`}
   </div>`;
 }

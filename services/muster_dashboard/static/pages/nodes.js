@@ -1,5 +1,5 @@
 // Each machine and GPU now: who has it booked, and whether it is used.
-import { useBookings } from "../calendar/page.js";
+import { useBookings } from "../calendar/bookings.js";
 import { useRecords } from "../follow.js";
 import { useColours } from "../owners.js";
 import { showNear, useNow } from "../time.js";
