@@ -2,16 +2,16 @@ import pytest
 from playwright.sync_api import expect
 
 from muster import connect_blocking
+from tests.commands.workshop import Workshop
 from tests.dashboard.site import Site
 from tests.support import browser
-from tests.support.lab import Lab
 
 expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="package")
 def running_site(tmp_path_factory):
-    lab = Lab(tmp_path_factory.mktemp("cluster"))
+    lab = Workshop(tmp_path_factory.mktemp("cluster"))
     try:
         url = browser.start_dashboard(lab.start("nodes", "planner", "jobs", "lrp"))
         with connect_blocking(lab.admin) as cluster:

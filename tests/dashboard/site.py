@@ -4,6 +4,8 @@ import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from tests.support.lab import LOCAL_NODE
+
 HOUR = 3_600_000
 DAY = 24 * HOUR
 USERS = {"ada": "member", "bob": "member", "vic": "viewer"}
@@ -61,5 +63,5 @@ class Site:
         for booking in list(self.cluster.reservations.all()):
             self.cluster.reservations.delete(id=booking.id)
         for node in list(self.cluster.nodes.all()):
-            if node.id not in ("n1", "n2") and not node.ended_ms:
+            if node.id not in ("n1", "n2", LOCAL_NODE) and not node.ended_ms:
                 self.cluster.nodes.unregister(id=node.id, incarnation=node.incarnation)

@@ -8,7 +8,7 @@ import { html, Observed, render, useEffect, useErrorBoundary, useObserved, useSt
 import { Badge, Empty, linkTo, Loading, toast } from "./widgets.js";
 
 // Each but the calendar is the module of its name in pages/, and is fetched when it is first shown.
-const PAGES = ["Calendar", "Nodes", "Queue", "Jobs", "Services", "Graphs", "Usage"];
+const PAGES = ["Calendar", "Nodes", "Queue", "Jobs", "Services", "Graphs", "Usage", "Inbox"];
 const THEME = "muster.theme";
 const THEMES = { system: "System theme", light: "Light", dark: "Dark" };
 
@@ -27,8 +27,9 @@ function Frame() {
   const me = useMe();
   const isSimulated = useRecords("nodes")?.some(({ labels }) => labels.simulated === "true");
   useEffect(() => void (document.title = `${title} · Muster`), [title]);
-  const tab = (page) =>
-    html`<a href=${linkTo(page.toLowerCase())} aria-current=${page === title ? "page" : null}>${page}</a>`;
+  const tab = (page) => html`<a href=${linkTo(page.toLowerCase())} aria-current=${page === title ? "page" : null}>
+    ${page}${page === "Inbox" && html`<${Unread} />`}
+  </a>`;
   return html`
     <header class="top">
       <span class="brand"><img src="icon.svg" alt="" />Muster</span>
@@ -44,6 +45,11 @@ function Frame() {
       <p class="toast" role="status">${useObserved(toast)}</p>
     </main>
   `;
+}
+
+function Unread() {
+  const count = useRecords("notices")?.filter(({ read }) => !read).length;
+  return count > 0 && html`${" "}<${Badge} tone="busy">${count}<span class="unseen"> unread</span><//>`;
 }
 
 function route(hash) {

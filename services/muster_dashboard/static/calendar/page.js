@@ -19,6 +19,7 @@ import { Subscribe } from "./subscribe.js";
 const ZOOM = "muster.zoom";
 const ZOOM_WORDS = Object.fromEntries(Object.entries(ZOOMS).map(([name, { words }]) => [name, words]));
 const MOST_OWNERS = 14;
+const NONE = [];
 
 export function CalendarPage({ id }) {
   const [zoom, setZoom] = useState(localStorage.getItem(ZOOM) in ZOOMS ? localStorage.getItem(ZOOM) : "days");
@@ -30,9 +31,9 @@ export function CalendarPage({ id }) {
   const [nodes, plans, claims] = ["nodes", "plans", "claims"].map((collection) => useRecords(collection));
   const [reached, shown] = [useBookings(view), useRef()];
   // While a view's own bookings load, it keeps those of the last, and is marked as incomplete.
-  const bookings = (shown.current = reached ?? shown.current);
+  const bookings = (shown.current = reached ?? shown.current ?? NONE);
   const places = useMemo(() => nodes && plans && placesOf(nodes, plans), [nodes, plans]);
-  const holds = useMemo(() => bookings && claims && holdsOf(bookings, claims), [bookings, claims]);
+  const holds = useMemo(() => claims && holdsOf(bookings, claims), [bookings, claims]);
   const layout = useMemo(
     () => places && holds && layOut(places, holds, view, query.trim()),
     [places, holds, start, zoom, query],
