@@ -46,7 +46,7 @@ def test_a_drag_books_those_gpus_for_that_time(site, page_of):
     assert site.held() == []
     day.confirm("Book")
     assert site.held() == [("ada", "n1", "12", tomorrow(9), tomorrow(12.5))]
-    expect(day.bars).to_have_text(["adaablation"])
+    expect(day.bars).to_have_text(["ada ablation"])
 
 
 def test_a_drag_across_nodes_is_one_booking(site, page_of):
@@ -153,6 +153,33 @@ def test_the_form_books_from_now_and_whatever_the_viewer_s_clock_says(site, page
     assert abs(booking.arrival_ms - booking.accepted_ms) < HOUR
 
 
+def test_work_without_a_booking_is_drawn_since_it_takes_room(site, page_of):
+    site.add_node("n3", runs_work=True)
+    wanted = {"resources": {"gpu": 4}, "duration_ms": 9 * HOUR}
+    site.cluster.claims.request(claims=[{"id": user, "user": user, **wanted} for user in ("ada", "bob")])
+    bars = page_of("vic").locator(".bar")
+    expect(bars).to_have_text(["ada running", "bob waiting"])
+    site.cluster.claims.release(ids=["bob", "ada"])
+    expect(bars).to_have_count(0)
+
+
+def test_a_pool_is_booked_by_amount_and_overlaps_get_lanes(site, page_of):
+    site.cluster.plans.create(name="licences", capacity={"matlab": 5})
+    day = Day(page_of("ada"))
+    day.page.get_by_role("searchbox").fill("licences")
+    for lane in 0, 1:
+        day.drag((9, lane), (12, lane))
+        day.dialog.get_by_label("matlab").fill("2")
+        day.confirm("Book")
+        expect(day.bars).to_have_text(["ada 2 matlab"] * (lane + 1))
+    assert len({bar.bounding_box()["y"] for bar in day.bars.all()}) == 2
+    day.page.reload()
+    expect(day.page.get_by_role("application")).to_be_visible()
+    expect(Day(day.page).bars).to_have_text(["ada 2 matlab"] * 2)
+    site.clear()
+    site.cluster.plans.delete(name="licences")
+
+
 def test_times_are_in_the_viewer_s_zone(site, page_of):
     site.book("ada", tomorrow(4), 3)
     expect(page_of("ada", timezone_id="Asia/Kathmandu").locator(".bar")).to_have_accessible_name(
@@ -174,7 +201,7 @@ def test_changes_arrive_by_watch_and_an_idle_page_asks_nothing(site, page_of):
     page.reload()
     expect(page.get_by_role("application")).to_be_visible()
     booking = site.book("bob", tomorrow(4), 3, name="news")
-    expect(page.locator(".bar")).to_have_text(["bobnews"])
+    expect(page.locator(".bar")).to_have_text(["bob news"])
     site.cluster.reservations.delete(id=booking.id)
     expect(page.locator(".bar")).to_have_count(0)
     page.wait_for_timeout(1500)
@@ -200,7 +227,7 @@ def test_the_page_says_when_it_is_cut_off_and_then_catches_up(site, page_of, par
     page.get_by_role("button", name="Now").click()
     if part != "dashboard":
         site.book("bob", tomorrow(4), 3, name="meanwhile")
-    expect(page.locator(".bar")).to_have_text(["adabefore", "bobmeanwhile"])
+    expect(page.locator(".bar")).to_have_text(["ada before", "bob meanwhile"])
     expect(page.get_by_role("alert")).to_have_count(0)
 
 

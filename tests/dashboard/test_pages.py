@@ -38,7 +38,7 @@ def test_nodes_show_booked_against_used(site, page_of):
     site.cluster.users.update(id="ada", unix_account="ada")
     site.book("ada", 0, 2, node="n3", devices="012")
     gpus = page_of("bob", "Nodes").get_by_role("region", name="n3").locator(".gpu")
-    expect(gpus).to_have_text(["0adaidle", "1adaidle", "2adaidle", "3free"])
+    expect(gpus).to_have_text(["0adabooked", "1adabooked", "2adabooked", "3free"])
     seen = [
         {"id": "0", "utilization": 93, "processes": [{"pid": 11, "account": "ada"}]},
         {"id": "1", "processes": [{"pid": 22, "account": "eve"}]},
@@ -162,4 +162,4 @@ def test_every_page_passes_an_accessibility_audit(site, page_of, scheme):
         audit(name)
     page.get_by_role("button", name="New booking").click()
     audit("form")
-    assert faults == {}
+    assert not faults, str(faults)

@@ -1,7 +1,7 @@
 // The pieces that several pages share.
 import { localize } from "./time.js";
 import { classes, html, Observed, useLayoutEffect, useRef, useState } from "./view.js";
-import { number, sentence } from "./words.js";
+import { capitalised, number } from "./words.js";
 
 const ROWS_AT_ONCE = 100;
 const TOAST_MS = 5000;
@@ -29,16 +29,18 @@ export function Page({ title, within, tools, children }) {
 
 export const Loading = () => html`<p class="loading" role="status">Loading…</p>`;
 
-export function Empty({ title, command, children }) {
-  return html`<div class="empty">
+/** With `page`, it is the whole of the page of that title. */
+export function Empty({ page, title, command, children }) {
+  const empty = html`<div class="empty">
     <h2>${title}</h2>
     <p>${children}</p>
     ${command && html`<code>${command}</code>`}
   </div>`;
+  return page ? html`<${Page} title=${page}>${empty}<//>` : empty;
 }
 
 export function Missing({ noun, id }) {
-  return html`<${Empty} title="There is no such ${noun}">${id} never existed, or has been removed.<//>`;
+  return html`<${Empty} page="Not found" title="There is no such ${noun}">${id} never existed, or has been removed.<//>`;
 }
 
 /** `parts` are pairs of a tone and an amount, drawn side by side as shares of `total`. */
@@ -97,11 +99,20 @@ export function Table({ label, columns, rows, idOf = (row) => row.id }) {
   </div>`;
 }
 
+/** Return a service's words as a with its times in the viewer's zone and its `commands` set as code. */
+export function prose(text) {
+  if (!text) return "";
+  const parts = capitalised(localize(text))
+    .replace(/([^.?!])$/, "$1.")
+    .split(/`([^`]+)`/);
+  return parts.map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
+}
+
 export function Problem({ refusal, children }) {
   if (!refusal) return null;
   return html`<div class="note bad" role="alert">
-    <p>${sentence(localize(refusal.message))}</p>
-    ${children || (refusal.fix && html`<p>${localize(refusal.fix)}</p>`)}
+    <p>${prose(refusal.message)}</p>
+    ${children || (refusal.fix && html`<p>${prose(refusal.fix)}</p>`)}
   </div>`;
 }
 

@@ -6,7 +6,7 @@ export const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 export const number = (value) => NUMBERS.format(value);
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const gigabytes = (megabytes) => `${number(Math.round(megabytes / 102.4) / 10)} GB`;
-export const sentence = (text) => text && text[0].toUpperCase() + text.slice(1).replace(/([^.?!])$/, "$1.");
+export const capitalised = (text) => text.replace(/^[a-z](?=[a-z]*(?: |$))/, (letter) => letter.toUpperCase());
 export const gpusOf = (node) => node.devices.filter(({ kind }) => kind === "gpu");
 export const isLiving = (node) => node.state === "ALIVE" || node.state === "SUSPECT";
 export const sum = (items, amount) => items.reduce((total, item) => total + amount(item), 0);

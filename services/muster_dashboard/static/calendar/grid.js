@@ -78,7 +78,7 @@ export function Grid({ view, layout, query, onPan, onChoose, onOpen }) {
       class=${classes("bar", bar.kind, isMine && "mine", moves && "movable", isDimmed && "dimmed", bar.rows * rowPx >= 30 && "tall")}
       style=${{ ...across(view, bar.start, bar.end), ...down(bar), ...colourOf(bar.record.user) }}
       onPointerDown=${grab} onClick=${drag.unlessDragged(() => onOpen(bar))}>
-      ${px >= LABEL_PX.who && html`<b>${who}</b>`}${px >= LABEL_PX.what && html`<span>${what}</span>`}
+      ${px >= LABEL_PX.who && html`<b>${who}</b>`}${px >= LABEL_PX.what && html`${" "}<span>${what}</span>`}
       ${resizes && bar.end <= view.end && html`<i class="grip" />`}
     </button>`;
   }

@@ -5,7 +5,7 @@ import { useColours } from "../owners.js";
 import { HOUR, MINUTE, now, snap, toInput } from "../time.js";
 import { html, useMemo, useRef, useState } from "../view.js";
 import { announce, Choice, Empty, linkTo, Loading, Search } from "../widgets.js";
-import { byName, counted, sentence } from "../words.js";
+import { byName, capitalised, counted } from "../words.js";
 import { useBookings } from "./bookings.js";
 import { BookingDetails } from "./details.js";
 import { BookingForm, firstAmounts } from "./form.js";
@@ -40,7 +40,7 @@ export function CalendarPage({ id }) {
   );
   if (!layout || !me.role) return html`<${Loading} />`;
   if (!places.length) {
-    return html`<${Empty} title="There is nothing to book yet" command="muster node invite">
+    return html`<${Empty} page="Calendar" title="There is nothing to book yet" command="muster node invite">
       Each machine that joins appears here, with a row for each of its GPUs.
     <//>`;
   }
@@ -62,7 +62,7 @@ export function CalendarPage({ id }) {
       const draft = { start, end, shares: isWhole(bar) && !staysPut ? shares : undefined };
       return call("reservations.get", { id: bar.record.id }).then(
         ({ reservation }) => edit({ ...draft, booking: reservation }),
-        ({ message }) => announce(sentence(message)),
+        ({ message }) => announce(capitalised(message)),
       );
     }
     if (!shares.length) return;

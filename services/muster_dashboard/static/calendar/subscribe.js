@@ -13,7 +13,7 @@ export function Subscribe({ onClose }) {
     <label>Address<input readonly value=${address} onFocus=${({ target }) => target.select()} /></label>
     <p class="faint">
       Add it to a calendar program that can reach this host. Whoever has it can read all bookings, and change none.
-      ${is_personal ? " It works until this `muster dashboard` ends." : " It works for as long as your login does."}
+      ${is_personal ? " It works until the command that serves this page ends." : " It works for as long as your login does."}
     </p>
     <footer><a class="button" href=${address} download="muster.ics">Download once</a></footer>
   <//>`;

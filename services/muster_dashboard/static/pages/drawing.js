@@ -1,5 +1,5 @@
 // A graph's steps as boxes and curves, from left to right.
-import { classes, html, useEffect, useMemo, useState } from "../view.js";
+import { classes, html, useEffect, useLayoutEffect, useMemo, useRef, useState } from "../view.js";
 
 // Laying out more than this would hold the page up for seconds.
 export const MOST_DRAWN = { steps: 300, edges: 600 };
@@ -15,6 +15,11 @@ export function Drawing({ tasks, states, chosen, onChoose }) {
   useEffect(() => void import("../vendor/dagre.js").then(setDagre), []);
   // A run gains steps while it uploads, and never changes them.
   const graph = useMemo(() => dagre && tasks.length && layOut(dagre, tasks), [dagre, tasks.length]);
+  const frame = useRef();
+  // A wide run has its first steps halfway down.
+  useLayoutEffect(() => {
+    if (graph?.node?.("0")) frame.current.scrollTop = graph.node("0").y - frame.current.clientHeight / 2;
+  }, [graph]);
   if (!graph) return null;
   const { width, height } = graph.graph();
   const box = (task) => {
@@ -26,7 +31,7 @@ export function Drawing({ tasks, states, chosen, onChoose }) {
       <b>${nameOf(task)}</b><small>${task.step.use === "REUSE" ? "Reused" : words}</small>
     </button>`;
   };
-  return html`<div class="card drawing">
+  return html`<div class="card drawing" ref=${frame}>
     <div style=${inPixels({ width, height })}>
       <svg width=${width} height=${height} aria-hidden="true">
         ${graph.edges().map((edge) => html`<path d=${curve(graph, edge)} />`)}

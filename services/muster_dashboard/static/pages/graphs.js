@@ -47,7 +47,7 @@ function Runs() {
   const [runs, now] = [useRecords("graphs"), useNow()];
   if (!runs) return html`<${Loading} />`;
   if (!runs.length) {
-    return html`<${Empty} title="No graph has run" command="muster graph run pipeline.yaml">
+    return html`<${Empty} page="Graphs" title="No graph has run" command="muster graph run pipeline.yaml">
       A run is drawn here step by step, as it goes.
     <//>`;
   }

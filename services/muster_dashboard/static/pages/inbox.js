@@ -1,10 +1,10 @@
 // What the user has been told about their work and their bookings, newest first.
 import { call } from "../cluster.js";
 import { useMe, useRecords } from "../follow.js";
-import { localize, showNear } from "../time.js";
+import { showNear } from "../time.js";
 import { html } from "../view.js";
-import { Badge, Empty, linkTo, Loading, Page, Problem, Table, useAction } from "../widgets.js";
-import { sentence } from "../words.js";
+import { Badge, Empty, linkTo, Loading, Page, Problem, prose, Table, useAction } from "../widgets.js";
+import { capitalised } from "../words.js";
 
 const TONES = {
   started: "good",
@@ -15,15 +15,22 @@ const TONES = {
   idle: "warn",
   moved: "busy",
 };
-// By collection: the page that shows one of its records.
-const PAGES = { jobs: "jobs", graphs: "graphs", lrps: "services", reservations: "calendar", booking_uses: "calendar" };
+// By collection: where one of its records is shown.
+const LINKS = {
+  jobs: (id) => linkTo("jobs", id),
+  graphs: (id) => linkTo("graphs", id),
+  instances: (id) => linkTo("services", id.split("/")[0]),
+  reservations: (id) => linkTo("calendar", id),
+  booking_uses: (id) => linkTo("calendar", id),
+  node_uses: () => linkTo("nodes"),
+};
 
 export function InboxPage() {
   const [notices, me] = [useRecords("notices"), useMe()];
   const { run, refusal } = useAction();
   if (!notices) return html`<${Loading} />`;
   if (!notices.length) {
-    return html`<${Empty} title="No notices">
+    return html`<${Empty} page="Inbox" title="No notices">
       You are told here when your work starts or fails, and when a booking moves, lies idle or is about to end.
     <//>`;
   }
@@ -32,10 +39,10 @@ export function InboxPage() {
   const markRead = () => run(() => call("notices.mark_read", { through_id: rows[0].id }));
   const columns = {
     When: ({ at_ms }) => showNear(at_ms),
-    What: ({ kind }) => html`<${Badge} tone=${TONES[kind]}>${kind[0].toUpperCase() + kind.slice(1)}<//>`,
-    Notice: ({ text, read }) => html`<${read ? "span" : "strong"}>${sentence(localize(text))}<//>`,
+    What: ({ kind }) => html`<${Badge} tone=${TONES[kind]}>${capitalised(kind)}<//>`,
+    Notice: ({ text, read }) => html`<${read ? "span" : "strong"}>${prose(text)}<//>`,
     About: ({ collection, record_id }) =>
-      PAGES[collection] && html`<a class="clipped" href=${linkTo(PAGES[collection], record_id)}>${record_id}</a>`,
+      LINKS[collection] && html`<a class="clipped" href=${LINKS[collection](record_id)}>${record_id}</a>`,
   };
   const tools =
     me.mayWrite && rows.some(({ read }) => !read) && html`<button onClick=${markRead}>Mark all as read</button>`;

@@ -2,7 +2,7 @@
 import { call } from "../cluster.js";
 import { useMe, useRecord, useRecords } from "../follow.js";
 import { Owner } from "../owners.js";
-import { localize, showDuration, showNear, useNow } from "../time.js";
+import { showDuration, showNear, useNow } from "../time.js";
 import { html, useState } from "../view.js";
 import {
   Badge,
@@ -16,10 +16,11 @@ import {
   Missing,
   Page,
   Problem,
+  prose,
   Search,
   Table,
 } from "../widgets.js";
-import { counted, matches, number, quoted, sentence, showPlace, showResources } from "../words.js";
+import { capitalised, counted, matches, number, quoted, showPlace, showResources } from "../words.js";
 import { Logs } from "./logs.js";
 
 const UNFINISHED = {
@@ -86,7 +87,7 @@ function State({ job: { state, outcome } }) {
 function ending({ cause, exit_code }) {
   if (!cause) return ["", "Finished"];
   if (cause === "exited") return exit_code ? ["bad", `Exit code ${exit_code}`] : ["good", "Succeeded"];
-  return [cause === "cancelled" ? "" : "bad", sentence(cause.replaceAll("_", " ")).slice(0, -1)];
+  return [cause === "cancelled" ? "" : "bad", capitalised(cause.replaceAll("_", " "))];
 }
 
 function Tally({ total, running, succeeded, failed }) {
@@ -106,7 +107,7 @@ function Job({ id }) {
   if (!job) return html`<${Missing} noun="job" id=${id} />`;
   const facts = {
     State: html`<${State} job=${job} />`,
-    Why: sentence(localize(job.reason)),
+    Why: prose(job.reason),
     Owner: html`<${Owner} user=${job.user} />`,
     Command: job.command && html`<code>${job.command.argv.map(quoted).join(" ")}</code>`,
     Folder: job.command?.directory && html`<code>${job.command.directory}</code>`,

@@ -1,7 +1,7 @@
 // The end of what a job or an instance has printed, followed as it grows.
 import { callOnce, pause } from "../cluster.js";
 import { html, useEffect, useLayoutEffect, useRef, useState } from "../view.js";
-import { sentence } from "../words.js";
+import { prose } from "../widgets.js";
 
 const TAIL_BYTES = 128 * 1024;
 // Short, since a poll whose agent was killed is not answered at all.
@@ -25,9 +25,9 @@ function Pane({ title, text, isCut, isComplete, refusal }) {
   const isAtEnd = useRef(true);
   useLayoutEffect(() => void (isAtEnd.current && (pane.current.scrollTop = pane.current.scrollHeight)), [text]);
   const onScroll = ({ target }) => (isAtEnd.current = target.scrollHeight - target.scrollTop - target.clientHeight < 8);
-  const state = refusal ? sentence(refusal.message) : isComplete ? "" : "Live";
+  const state = refusal ? prose(refusal.message) : isComplete ? "" : "Live";
   return html`<section class="log">
-    <header><h2>${title}</h2><small>${isCut && "Only the end; `muster logs` has all that is kept. "}${state}</small></header>
+    <header><h2>${title}</h2><small>${isCut && prose("only the end is shown; `muster logs` has the rest")} ${state}</small></header>
     <pre ref=${pane} tabindex="0" role="group" aria-label=${title} onScroll=${onScroll}>
       ${asOnTerminal(text) || html`<span class="faint">${isComplete ? "Nothing was printed." : "Nothing yet."}</span>`}
     </pre>

@@ -19,7 +19,7 @@ export function NodesPage() {
   );
   if (!machines) return html`<${Loading} />`;
   if (!machines.length) {
-    return html`<${Empty} title="No machine has joined" command="muster node invite">
+    return html`<${Empty} page="Nodes" title="No machine has joined" command="muster node invite">
       Run the line that this prints on each machine. Its CPUs, memory and GPUs are detected.
     <//>`;
   }
@@ -31,7 +31,10 @@ export function NodesPage() {
     ["GPUs", number(gpus.length)],
     ["Booked", count(({ booking }) => booking && !booking.maintenance)],
     ["In use", count(({ users }) => users.length)],
-    ["Booked and idle", count(({ booking, users }) => booking && !booking.maintenance && !users.length)],
+    [
+      "Booked and idle",
+      count(({ booking, users, isWatched }) => isWatched && booking && !booking.maintenance && !users.length),
+    ],
     ["Free", count(({ booking, users, isClosed }) => !booking && !users.length && !isClosed)],
   ];
   const found = machines.filter(({ node, gpus }) => {
@@ -66,6 +69,8 @@ function survey(nodes, bookings, claims, uses, now) {
       const running = use?.processes.map(({ user, account }) => user || account || "unknown") ?? [];
       const isClosed = device.draining || node.draining || !isLiving(node);
       return {
+        // Without an agent's readings, nothing is known to be idle.
+        isWatched: seenOn.has(node.id),
         device,
         booking: hold?.booking,
         until: hold?.end_ms,
@@ -101,13 +106,13 @@ function Machine({ node, work, gpus, colourOf }) {
   </section>`;
 }
 
-function Gpu({ device, booking, until, use, users, isClosed, colourOf }) {
+function Gpu({ device, booking, until, use, users, isClosed, isWatched, colourOf }) {
   const intruder = use?.processes.find(({ in_way_of }) => in_way_of);
   const owner = booking?.maintenance ? undefined : booking?.user;
   const guests = users.filter((user) => user !== owner);
   const load = use?.utilization === undefined ? "in use" : `${use.utilization}% busy`;
   const doing = !users.length
-    ? owner && "idle"
+    ? owner && (isWatched ? "idle" : "booked")
     : !owner
       ? `unbooked, ${load}`
       : guests.length

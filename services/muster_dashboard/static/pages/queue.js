@@ -1,10 +1,10 @@
 // What waits, why, and until when.
 import { useRecords } from "../follow.js";
 import { Owner } from "../owners.js";
-import { localize, showDuration, showNear, useNow } from "../time.js";
+import { showDuration, showNear, useNow } from "../time.js";
 import { html, useState } from "../view.js";
-import { Empty, Figures, linkTo, Loading, Page, Search, Table } from "../widgets.js";
-import { matches, number, sentence, showResources, sum } from "../words.js";
+import { Empty, Figures, linkTo, Loading, Page, prose, Search, Table } from "../widgets.js";
+import { matches, number, showResources, sum } from "../words.js";
 import { askedBy, titleOf } from "./jobs.js";
 
 export function QueuePage() {
@@ -19,7 +19,7 @@ export function QueuePage() {
     ...waitingGraphs(graphs ?? []),
   ];
   if (!waiting.length) {
-    return html`<${Empty} title="Nothing is waiting">
+    return html`<${Empty} page="Queue" title="Nothing is waiting">
       A job, a service or a graph that cannot start at once appears here, with the reason and its promised start.
     <//>`;
   }
@@ -36,7 +36,7 @@ export function QueuePage() {
     "Asks for": ({ asks }) => asks,
     Waited: ({ since }) => showDuration(now - since),
     "Starts by": ({ start }) => (start ? showNear(start) : html`<span class="faint">No promise yet</span>`),
-    Why: ({ reason }) => sentence(localize(reason || "the planner has not answered yet")),
+    Why: ({ reason }) => prose(reason || "the planner has not answered yet"),
   };
   const rows = waiting.filter(({ id, title, user }) => matches(query, id, title, user));
   return html`<${Page} title="Queue" tools=${html`<${Search} label="Name or owner" value=${query} onChange=${setQuery} />`}>

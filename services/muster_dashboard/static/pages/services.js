@@ -2,7 +2,7 @@
 import { call } from "../cluster.js";
 import { useMe, useRecord, useRecords } from "../follow.js";
 import { Owner } from "../owners.js";
-import { localize, showNear } from "../time.js";
+import { showNear } from "../time.js";
 import { html, useState } from "../view.js";
 import {
   announce,
@@ -16,11 +16,12 @@ import {
   Missing,
   Page,
   Problem,
+  prose,
   Search,
   Table,
   useAction,
 } from "../widgets.js";
-import { byName, counted, matches, number, sentence, showPlace, showResources, some, sum } from "../words.js";
+import { byName, counted, matches, number, showPlace, showResources, some, sum } from "../words.js";
 import { Logs } from "./logs.js";
 
 const STATES = {
@@ -38,12 +39,17 @@ const crashes = (instances) => number(sum(instances, ({ crash_count }) => crash_
 const needs = ({ muster, desired_lrp: { memory_mb } }) =>
   showResources({ ...muster?.resources, gpu: muster?.gpus, cpu: muster?.cpus, memory_mb });
 
+function stateOf({ stopping, ready, state }) {
+  const [tone, words] = stopping ? ["warn", "Stopping"] : ready ? ["good", "Ready"] : STATES[state];
+  return html`<${Badge} tone=${tone}>${words}<//>`;
+}
+
 function Services() {
   const [query, setQuery] = useState("");
   const [lrps, instances] = [useRecords("lrps"), useRecords("instances")];
   if (!lrps || !instances) return html`<${Loading} />`;
   if (!lrps.length) {
-    return html`<${Empty} title="No services" command="muster apply web.yaml">
+    return html`<${Empty} page="Services" title="No services" command="muster apply web.yaml">
       Muster keeps a service's instances running, and replaces those that crash or lose their node.
     <//>`;
   }
@@ -53,6 +59,11 @@ function Services() {
     Service: ({ process_guid }) =>
       html`<a class="clipped" href=${linkTo("services", process_guid)}>${process_guid}</a>`,
     Owner: ({ user }) => html`<${Owner} user=${user} />`,
+    State: (lrp) => {
+      const worst =
+        of(lrp).find(({ state }) => state === "CRASHED") ?? of(lrp).find(({ ready }) => !ready) ?? of(lrp)[0];
+      return worst && stateOf(worst);
+    },
     Ready: (lrp) => {
       const words = `${number(ready(of(lrp)))} of ${number(desired(lrp))}`;
       return html`<${Meter} total=${desired(lrp)} parts=${[["good", ready(of(lrp))]]} label="${words} ready" /> ${words}`;
@@ -100,15 +111,12 @@ function Service({ guid }) {
       me.owns(lrp) && it.node_id
         ? html`<button aria-pressed=${it === shown} aria-label="Output of ${it.index}" onClick=${() => setChosen(it.id)}>${it.index}</button>`
         : it.index,
-    State: (it) => {
-      const [tone, words] = it.stopping ? ["warn", "Stopping"] : it.ready ? ["good", "Ready"] : STATES[it.state];
-      return html`<${Badge} tone=${tone}>${words}<//>`;
-    },
+    State: stateOf,
     Where: showPlace,
     Address: ({ address, ports }) => ports.map(({ host_port }) => `${address}:${host_port}`).join(", "),
     Since: ({ since_ms }) => showNear(since_ms),
     Crashes: ({ crash_count }) => crash_count,
-    Why: (it) => sentence(localize(it.placement_error || it.reason || it.crash_reason)),
+    Why: (it) => prose(it.placement_error || it.reason || it.crash_reason),
   };
   const figures = [
     ["Ready", `${number(ready(instances))} of ${number(desired(lrp))}`],
