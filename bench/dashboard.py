@@ -43,7 +43,7 @@ def run():
 
 
 def _open(chromium, link):
-    """From following a sign-in link with an empty cache, to the first painted frame with all bookings loaded."""
+    """From following a sign-in link with an empty cache, to the first painted frame with its bookings drawn."""
     with chromium.new_context(viewport=browser.LAPTOP) as profile:
         page = profile.new_page()
         page.add_init_script(_STOPWATCH)

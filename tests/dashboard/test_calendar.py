@@ -61,7 +61,7 @@ def test_a_conflict_names_what_is_in_the_way_and_offers_the_next_slot(site, page
     site.book("bob", tomorrow(10), 4)
     day = Day(page_of("ada"))
     day.drag((8, 0), (11, 1))
-    expect(day.dialog.get_by_role("alert")).to_contain_text(re.compile(r"bob's booking .* 10:00 . 14:00"))
+    expect(day.dialog.get_by_role("alert")).to_contain_text(re.compile(r"bob's booking .* 10:00 to 14:00"))
     day.press("Take the next free slot")
     day.confirm("Book")
     assert site.held()[0] == ("ada", "n1", "01", tomorrow(14), tomorrow(17))
@@ -200,7 +200,7 @@ def test_changes_arrive_by_watch_and_an_idle_page_asks_nothing(site, page_of):
     page.on("websocket", lambda socket: socket.on("framesent", lambda frame: asked.append(frame)))
     page.reload()
     expect(page.get_by_role("application")).to_be_visible()
-    booking = site.book("bob", tomorrow(4), 3, name="news")
+    booking = site.book("bob", tomorrow(4), 9, name="news")
     expect(page.locator(".bar")).to_have_text(["bob news"])
     site.cluster.reservations.delete(id=booking.id)
     expect(page.locator(".bar")).to_have_count(0)
@@ -211,7 +211,7 @@ def test_changes_arrive_by_watch_and_an_idle_page_asks_nothing(site, page_of):
 
 @pytest.mark.parametrize("part", ["dashboard", "planner", "nats"])
 def test_the_page_says_when_it_is_cut_off_and_then_catches_up(site, page_of, part):
-    site.book("ada", tomorrow(1), 2, name="before")
+    site.book("ada", tomorrow(1), 9, name="before")
     page = page_of("ada")
     expect(page.locator(".bar")).to_have_count(1)
     site.lab.kill(part)
@@ -220,13 +220,13 @@ def test_the_page_says_when_it_is_cut_off_and_then_catches_up(site, page_of, par
         if part == "planner":
             page.get_by_label("First day shown").fill("2020-01-01")
         if part == "dashboard":
-            site.book("bob", tomorrow(4), 3, name="meanwhile")
+            site.book("bob", tomorrow(12), 9, name="meanwhile")
         expect(page.get_by_role("alert")).to_contain_text("may be out of date")
     finally:
         site.lab.start(part)
     page.get_by_role("button", name="Now").click()
     if part != "dashboard":
-        site.book("bob", tomorrow(4), 3, name="meanwhile")
+        site.book("bob", tomorrow(12), 9, name="meanwhile")
     expect(page.locator(".bar")).to_have_text(["ada before", "bob meanwhile"])
     expect(page.get_by_role("alert")).to_have_count(0)
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+import urllib3
 
 from tests.host.running import Up, main_job, succeeded
 
@@ -49,6 +50,7 @@ def test_the_main_job_runs(source, repository, tmp_path):
     up = Up(tmp_path, [programs / "muster"], {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": ""})
     try:
         assert main_job(up.start().muster) == "42\n"
+        assert urllib3.request("GET", f"http://127.0.0.1:{up.http_port}/vendor/preact.js").status == 200
         assert up.stop() == 0
     finally:
         up.close()

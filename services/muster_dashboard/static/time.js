@@ -63,7 +63,7 @@ export function showDuration(ms) {
 export function localize(message) {
   return message.replace(UTC_TIMES, (text, ...found) => {
     const [start, end] = found.slice(0, 2).map(Date.parse);
-    return isNaN(start) ? text : isNaN(end) ? showTime(start) : showSpan(start, end);
+    return isNaN(start) ? text : isNaN(end) ? showTime(start) : showSpan(start, end).replace("–", "to");
   });
 }
 

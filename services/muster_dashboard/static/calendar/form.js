@@ -54,7 +54,7 @@ function Shares({ draft, change }) {
   );
   const count = sum(draft.shares, ({ gpus }) => gpus.length);
   return html`<div class="shares">
-    <p><b>${counted(count, "GPU")}</b>${` on ${some(chosen)}`}</p>
+    <p><b>${counted(count, "GPU")}</b>${`: ${some(chosen)}`}</p>
     <label class="check">
       <input type="checkbox" checked=${!draft.isExact} onChange=${({ target }) => change({ isExact: !target.checked })} />
       Any others of the same model will do
