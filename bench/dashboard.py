@@ -14,9 +14,14 @@ HOUR_MS = 3_600_000
 
 # Runs before the page's own code. A task after the next frame comes once that frame has been painted.
 _STOPWATCH = """
-    window.painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))));
+    window.painted = () =>
+        new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))));
     window.usable = new Promise((done) => {
-        const observer = new MutationObserver(() => document.querySelector(".bar") && done(painted(), observer.disconnect()));
+        const observer = new MutationObserver(() => {
+            if (!document.querySelector(".bar")) return;
+            observer.disconnect();
+            done(painted());
+        });
         observer.observe(document, { childList: true, subtree: true });
     });
 """

@@ -35,7 +35,7 @@ def _rows(page: Any) -> orjson.Fragment:
 def _row(it: Reservation) -> Any:
     held, lost = [_part(each) for each in it.allocations[:]], [_part(each) for each in it.lost_allocations[:]]
     # A bar on GPUs shows its size by its height; any other needs words.
-    is_on_gpus = not lost and all([part[3] for part in held])
+    is_on_gpus = not lost and all(part[3] for part in held)
     stages = [None] * len(it.stages) if is_on_gpus else [dict(stage.resources) for stage in it.stages]
     repeats = it.HasField("repeat")
     return it.id, it.plan, it.user, it.name, _STATES[it.state], it.maintenance, repeats, stages, held, lost
