@@ -298,3 +298,9 @@ def test_resumed_work_goes_on_in_its_booking_or_borrows_if_that_has_moved(desk, 
         desk.node("other", gpus=1)
     claim = outage(desk)
     assert (claim.end_ms, claim.borrowing) == (T0 + DAY, has_moved)
+
+
+def test_a_claim_that_no_node_suits_is_told_which_condition_is_unmet(desk):
+    desk.node("n", gpus=1, memory_mb=80_000, cpu=4)
+    assert desk.request("a", cpu=1, labels={"ssd": "true"})[0].error.message.endswith("has the label ssd=true")
+    assert "has a GPU of the model 'h100'" in desk.request("b", gpu=1, device_models=["h100"])[0].error.message

@@ -210,3 +210,19 @@ def test_an_absurd_request_is_refused_without_any_search(desk, monkeypatch, name
     with pytest.raises(MusterError) as refusal:
         desk.call("reservations.submit", **request)
     assert refusal.value.code == code
+
+
+@pytest.mark.parametrize(
+    "stages",
+    [
+        pytest.param([stage(cpu=1, licence=1)], id="one resource of two is short"),
+        pytest.param([stage(gpu=1, licence=1)], id="beside a GPU"),
+        pytest.param([stage(cpu=1), stage(licence=1)], id="in a later stage"),
+    ],
+)
+def test_a_refusal_names_only_those_that_hold_what_is_short(desk, stages):
+    desk.node("n", gpus=2, cpu=8, licence=1)
+    desk.book("bystander", stage(2 * HOUR, cpu=4))
+    desk.book("holder", stage(licence=1))
+    with pytest.raises(NoCapacity, match="in the way is ada's booking 'holder'"):
+        desk.book("late", *stages)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from muster.errors import NoCapacity, OverQuota
 from muster.kit.state import Draft
 from muster.proto.claims_pb2 import Claim
-from muster_planner.decisions import records, reservations, shares
+from muster_planner.decisions import records, refusals, reservations, shares
 from muster_planner.decisions.granter import Granter, Party
 from muster_planner.decisions.holds import Booking, Hold
 from muster_planner.decisions.meters import Gate
@@ -129,6 +129,9 @@ class Outsider:
             able = sum(s.runs_work and s.suits(need) and fit_of(need, s.shape).most > 0 for s in scope.nodes.values())
             if able < need.gang:
                 reservations.require_current_nodes(scope, draft)
+                if lack := refusals.unmet_condition(need, [site for site in scope.nodes.values() if site.runs_work]):
+                    fix = "`muster nodes` shows what there is."
+                    raise NoCapacity(f"no node that runs work in plan {plan!r} {lack}", fix=fix)
                 such = "such " if need.labels or need.node_ids or need.chooses_devices else ""
                 nodes = f"fewer than {need.gang} {such}nodes that run" if able else f"no {such}node that runs"
                 raise NoCapacity(

@@ -7,8 +7,9 @@ from heapq import nsmallest
 from muster.errors import MusterError, NoCapacity, OverQuota, TooLarge
 from muster.proto.reservations_pb2 import ANY
 from muster_planner.decisions import records, search
+from muster_planner.decisions.amounts import AMOUNT_MASK, GPU
 from muster_planner.decisions.holds import Booking, Hold, Kind
-from muster_planner.decisions.needs import Need
+from muster_planner.decisions.needs import Fit, Need
 from muster_planner.decisions.placer import Placer
 from muster_planner.decisions.repeats import HORIZON_MS
 from muster_planner.decisions.sites import Site
@@ -95,7 +96,8 @@ def unmet_condition(need: Need, sites: list[Site]) -> str:
     if need.device_ids and not any(gpu.id in need.device_ids for gpu in gpus):
         return f"has a GPU with the id {_some(need.device_ids, 'or')}"
     if need.device_models and not any(need.accepts_model(gpu.model) for gpu in gpus):
-        known = f"; there are {_some({gpu.model for gpu in gpus}, 'and')}" if gpus else ""
+        models = {gpu.model for gpu in gpus if gpu.model}
+        known = f"; there are {_some(models, 'and')}" if models else ""
         return f"has a GPU of the model {_some(need.device_models, 'or')}{known}"
     if (most := max((gpu.memory_mb for gpu in gpus), default=0)) < need.device_memory_mb:
         return f"has a GPU with {need.device_memory_mb:,} MB; the largest has {most:,}"
@@ -151,15 +153,35 @@ def _broken_rule(placer: Placer, booking: Booking) -> str:
 
 def _conflict(placer: Placer, booking: Booking) -> str:
     placer.steps = SLOT_STEPS * len(booking.needs)
-    stages = placer.survey(booking)
-    waves = stages[0] if booking.interpreter != ANY else max(stages, key=lambda waves: waves.is_possible)
-    found = [
-        hold
-        for site, fit in waves.options[:_SITES_SEARCHED]
-        for hold in placer.during(site, booking.arrival, booking.deadline)
-        if hold.booking.id != booking.id and (not fit.gpus or hold.load & fit.usable or not hold.booking.has_stages)
-    ]
+    start, end = booking.arrival, booking.deadline
+    stages = [waves for waves in placer.survey(booking) if waves.is_possible]
+    waves = stages[0]
+    if len(stages) > 1:
+        blocked = (each for each in stages if each.earliest(start, end - each.duration) is None)
+        waves = placer.attempt(SLOT_STEPS, lambda: next(blocked, None)) or waves
+    found = []
+    for site, fit in waves.options[:_SITES_SEARCHED]:
+        contested = _contested(site, fit, min(waves.share, fit.most), start, end)
+        found += [
+            hold
+            for hold in placer.during(site, start, end)
+            if hold.booking.id != booking.id and (hold.load & contested or hold.booking.kind is Kind.MAINTENANCE)
+        ]
     return in_the_way(found)
+
+
+def _contested(site: Site, fit: Fit, count: int, start: int, end: int) -> int:
+    """Return the lanes in which others leave too little for so many containers, or else all that those use."""
+    lanes = {AMOUNT_MASK << shift: count * size << shift for shift, size, _ in fit.lanes}
+    scarce = [
+        mask
+        for mask, load in lanes.items()
+        if site.held.first_overload(site.shape.ceiling - load, fit.guards & mask << 1, start, end) is not None
+    ]
+    if not fit.gpus:
+        return sum(scarce or lanes)
+    # A GPU is in the way only if it is one that would do.
+    return fit.usable + sum(mask for mask in scarce if mask != AMOUNT_MASK << site.shape.shifts[GPU])
 
 
 def in_the_way(holds: list[Hold]) -> str:
