@@ -74,6 +74,17 @@ def test_a_pool_from_its_creation_to_its_deletion(muster):
     assert [plan["name"] for plan in muster.json("plan")] == ["default"]
 
 
+def test_a_coarse_step_never_ends_a_booking_before_the_time_that_was_typed(muster):
+    muster("plan create coarse --capacity matlab=10 --step 15m")
+    for end in "--for 10m", "--until 9:20":
+        assert "09:00 to 09:30" in muster(f"book --plan coarse --resource matlab=1 --from {DAY} 9:10 {end} --dry-run")
+    muster(f"book --plan coarse --resource matlab=1 --from {DAY} 9:00 --for 15m --id b")
+    assert "10:00 to 10:30" in muster(f"booking move b '{DAY} 10:10' --until 10:20")
+    muster("booking cancel b")
+    muster("plan delete coarse")
+    assert "does not exist" in muster.refusal("bookings --plan coarse")
+
+
 def test_a_plan_takes_the_nodes_with_its_labels_and_keeps_settings_that_are_not_given(muster):
     assert re.search(r"nodes: +1\n", muster("plan create teaching --label rack=n3 --default-limit 2h --move-on-expiry"))
     assert place(muster.json("book --plan teaching --gpus 1 --for 1h"))[2] == "n3"

@@ -64,3 +64,10 @@ def test_a_node_with_a_thousand_bookings_is_mended_in_slices(desk):
     desk.lose("a")
     assert {a.node_id for record in desk.state.reservations.values() for a in record.allocations} == {"b"}
     assert displaced(desk) == []
+
+
+def test_maintenance_in_a_plan_with_a_coarse_step_lasts_until_its_end(desk):
+    desk.call("plans.create", name="hourly", step_ms=HOUR, selector={"rack": "a"})
+    desk.node("n", gpus=1, labels={"rack": "a"})
+    closed = desk.call("reservations.maintain", node_ids=["n"], start_ms=T0 + 7 * HOUR // 4, duration_ms=HOUR // 2)
+    assert places(closed.reservation) == [(1, 3, "n", "")]

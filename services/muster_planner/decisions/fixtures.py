@@ -51,8 +51,10 @@ def maintain(state: Planner, request: MaintenanceRequest, draft: Draft) -> Reser
         raise reservations.already_exists(request.id)
     sites = [_known_site(state, id, draft) for id in dict.fromkeys(request.node_ids)]
     plan = state.scope(sites[0].plan or DEFAULT_PLAN).plan
-    start = max(request.start_ms, draft.now_ms) // plan.step_ms * plan.step_ms
-    end = start + round_up(request.duration_ms, plan.step_ms)
+    asked = max(request.start_ms, draft.now_ms)
+    start = asked // plan.step_ms * plan.step_ms
+    # An earlier start must not reopen the nodes early, by a second or more.
+    end = start + round_up(request.duration_ms + (asked - start) // 1000 * 1000, plan.step_ms)
     require_within_horizon(end, draft.now_ms, "start_ms")
     record = Reservation(
         id=request.id or draft.new_id(),

@@ -29,6 +29,12 @@ class Window(NamedTuple):
         end = {"deadline_ms": self.deadline_ms} if self.deadline_ms else {"slack_ms": 0}
         return {"arrival_ms": self.start_ms, **end}
 
+    def covering(self, step_ms: int, now_ms: int) -> "Window":
+        """Add the whole seconds by which a plan's step brings a fixed start forward, so that it ends no sooner."""
+        if self.deadline_ms:
+            return self
+        return self._replace(duration_ms=self.duration_ms + (self.start_ms or now_ms) % step_ms // 1000 * 1000)
+
 
 def read_length_ms(text: str) -> int:
     """Read a duration that a plan can hold, or 0 for an option that is not given."""

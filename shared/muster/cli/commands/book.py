@@ -70,13 +70,15 @@ async def book(
     clock = Clock.local(time_zone)
     first = clock.read(start) if start else clock.now
     window = read_window(clock, first, read_length_ms(duration), until)
-    request: dict[str, Any] = {"stages": [stage | {"duration_ms": window.duration_ms}], **window.fields()}
+    request: dict[str, Any] = {"id": id, "plan": wanted.plan, "user": user, "name": name}
     if repeat:
         until_ms = to_ms(clock.read(repeat_until, after=first, is_end=True)) if repeat_until else 0
         request["repeat"] = read_repeat(repeat, first) | {"count": times, "until_ms": until_ms}
-    request |= {"id": id, "plan": wanted.plan, "user": user, "name": name, "earliest": earliest, "pinned": pinned}
     async with planner_session(clock) as cluster:
-        reply = await cluster.reservations.submit(**request, dry_run=dry_run)
+        if wanted.plan:
+            window = window.covering((await cluster.plans.get(name=wanted.plan)).plan.step_ms, clock.now_ms)
+        request |= {"stages": [stage | {"duration_ms": window.duration_ms}], **window.fields()}
+        reply = await cluster.reservations.submit(**request, earliest=earliest, pinned=pinned, dry_run=dry_run)
     if json:
         print_json(reply.reservation)
         return

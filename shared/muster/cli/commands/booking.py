@@ -133,6 +133,8 @@ async def move(
             window = read_window(clock, first, duration_ms or (0 if until else end_ms - start_ms), until)
             if not (start or by or until):
                 window = _old_window(booking, window)
+            elif duration or until:
+                window = window.covering((await cluster.plans.get(name=booking.plan)).plan.step_ms, clock.now_ms)
         elif node:
             window = Window(0, _new_end_ms(booking, clock, duration_ms, until) - clock.now_ms // 1000 * 1000)
         else:

@@ -48,6 +48,9 @@ async def bookings(
     start_ms, end_ms = clock.read_range(start, until)
     since_ms = start_ms or clock.now_ms
     async with planner_session(clock) as cluster:
+        if plan:
+            # A misspelt plan is an error, not one without bookings.
+            await cluster.plans.get(name=plan)
         listed = cluster.reservations.all(
             plan=plan,
             user=cluster.bus.context.user if mine else user,
