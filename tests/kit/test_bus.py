@@ -117,7 +117,7 @@ async def test_a_service_that_nats_no_longer_accepts_exits(lab):
     others = [login for login in accounts.read_logins(lab.layout.builtin_logins) if login.id != "service:objects"]
     accounts.write(lab.layout.accounts, others)
     lab.processes["nats"].send_signal(signal.SIGHUP)
-    assert await asyncio.to_thread(lab.processes.pop("objects").wait, 30) == 1
+    assert await asyncio.to_thread(lab.processes.pop("objects").wait, 30) == 77
     assert "does not accept the password of service:objects" in lab.log("objects")
 
 
