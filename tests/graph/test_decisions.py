@@ -151,6 +151,17 @@ def test_a_run_that_has_had_workers_waits_for_its_nodes_to_come_back():
     assert (store.run.state, len(store.waiting), refused in store.waiting) == (GraphRun.RUNNING, 1, False)
 
 
+def test_a_run_without_a_time_limit_is_told_that_one_may_help():
+    store = Store()
+    store.submit({})
+    store.put(store.state.claims, Claim(id=store.waiting[0], state=Claim.WAITING, reason="it waits"))
+    store.tend()
+    reading.present(store.state, run := GraphRun(id=store.id))
+    assert run.progress.reason.startswith("it waits; without a time limit")
+    reading.present(store.state, run := GraphRun(id=store.id, duration_ms=1000))
+    assert run.progress.reason == "it waits"
+
+
 def test_a_node_reaches_only_the_runs_that_it_has_a_slot_of():
     store = Store()
     store.submit({})

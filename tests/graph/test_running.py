@@ -194,6 +194,12 @@ async def test_a_module_edited_after_submission_leaves_no_result_under_the_old_k
     assert await cluster.graphs.run({"out": answer()}) == {"out": 1}
 
 
+async def test_an_impure_step_cannot_change_what_a_pure_one_is_keyed_by(cluster):
+    shared = bytearray()
+    pipeline = {"grow": step(bytearray.extend)(shared, b"abc"), "size": step(len, pure=True)(shared)}
+    assert (await cluster.graphs.run(pipeline, workers=1))["size"] == 0
+
+
 async def test_explaining_reuse(cluster):
     pipeline = {"out": step(str)(step(neg, pure=True)(step(abs, pure=True)(1234)))}
     await cluster.graphs.run(pipeline)

@@ -1,6 +1,7 @@
 """Running graphs. `muster.graph` is imported when first wanted, since agents and most programs never need it."""
 
 import asyncio
+import logging
 import pickle
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
@@ -15,6 +16,8 @@ from muster.proto.steps_pb2 import StepResult, StepTry
 
 if TYPE_CHECKING:
     from muster.graph.submission import Options, Runnable, Submission
+
+log = logging.getLogger(__name__)
 
 _PROGRESS_MS, _POLL_MS = 250, 20_000
 _CANCEL_S = 3
@@ -70,12 +73,15 @@ class Graphs(GraphsCalls):
         """Return a run once it has succeeded, through any outage. Raises `GraphFailed` if it ends otherwise."""
         from muster.graph.failures import GraphFailed
 
+        told = ""
         while True:
             run = (
                 await self._patiently(partial(self.get, id=id, wait_ms=_PROGRESS_MS if on_progress else _POLL_MS))
             ).graph
             if on_progress:
                 on_progress(run)
+            elif not run.progress.workers and run.progress.reason not in ("", told):
+                log.warning("graph run %s is waiting: %s", id, told := run.progress.reason)
             if run.state == GraphRun.SUCCEEDED:
                 return run
             if run.finished_ms:

@@ -48,7 +48,7 @@ class Preparation:
             done = done.then(optimiser.prune(done.graph))
         wanted = done.graph.nodes
         done = done.then(fusion := optimiser.fuse(done.graph))
-        program, steps = _translate(whole, self._names, self.keys if self._files else (), self._files)
+        program, steps = _translate(whole, self._names, self.keys, self._files)
         for node, key in self.keys.items():
             steps[node].key = key
         # What reuse has pruned is still sent, as the lineage of the results that it made.
@@ -106,7 +106,7 @@ def _add_code(
     if len(pools) > MOST_POOLS:
         raise GraphError(f"the steps ask for over {MOST_POOLS} different sets of resources", fix="Round them up.")
     size = 0
-    for pool, (needs, operators) in enumerate(pools.items()):
+    for pool, needs, operators in _kept_apart(pools):
         if not needs:
             raise GraphError(f"{graph.describe(next(iter(operators)))} asks for nothing", fix="Give it some CPU.")
         whole = pickling.dump_operators(graph, operators, [*operators.values()])
@@ -122,6 +122,16 @@ def _add_code(
             for place, node in enumerate(nodes):
                 step = steps[node]
                 step.pool, step.first_part, step.part_count, step.place = pool, first, count, place
+
+
+def _kept_apart(
+    pools: dict[Resources, dict[NodeId, Operator]],
+) -> Iterator[tuple[int, Resources, dict[NodeId, Operator]]]:
+    """Steps in one pickle share objects, so an impure one could change the arguments that a key was made from."""
+    for pool, (needs, operators) in enumerate(pools.items()):
+        for is_keyed in False, True:
+            if group := {node: it for node, it in operators.items() if isinstance(it, Keyed) == is_keyed}:
+                yield pool, needs, group
 
 
 def _pickles(

@@ -40,3 +40,5 @@ def present(state: JobStore, run: GraphRun) -> None:
             progress.workers += 1
         else:
             progress.reason = progress.reason or state.graphs.slots[id].reason
+    if progress.reason and not (run.duration_ms or run.booking or run.started_ms):
+        progress.reason += "; without a time limit it asks for the plan's default, and a shorter one may start sooner"
