@@ -1,3 +1,5 @@
+import signal
+
 import hypothesis
 import pytest
 
@@ -5,6 +7,9 @@ from tests.support.lab import Lab
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 hypothesis.settings.load_profile("seeded")
+
+# A shell ignores SIGINT for what it runs in the background, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
