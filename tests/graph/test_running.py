@@ -194,6 +194,20 @@ async def test_a_module_edited_after_submission_leaves_no_result_under_the_old_k
     assert await cluster.graphs.run({"out": answer()}) == {"out": 1}
 
 
+async def test_a_script_edited_after_submission_leaves_no_result_under_the_old_key(cluster, tmp_path):
+    script, gate = tmp_path / "script.sh", tmp_path / "gate"
+    wait = command("sh", "-c", f"until test -e {gate}; do sleep 0.01; done", pure=True)
+    pipeline = {"out": command("sh", script, stdin=wait, pure=True)}
+    script.write_text("echo old")
+    id = (await cluster.graphs.submit(pipeline)).id
+    script.write_text("echo new")
+    gate.touch()
+    with pytest.raises(GraphFailed, match=r"script\.sh is not what it was"):
+        await cluster.graphs.wait(id)
+    script.write_text("echo old")
+    assert await cluster.graphs.run(pipeline) == {"out": b"old\n"}
+
+
 async def test_an_impure_step_cannot_change_what_a_pure_one_is_keyed_by(cluster):
     shared = bytearray()
     pipeline = {"grow": step(bytearray.extend)(shared, b"abc"), "size": step(len, pure=True)(shared)}

@@ -72,6 +72,12 @@ class Command:
         named = [name for name in self._texts() if os.path.isfile(name)]  # noqa: PTH113 (any text must do)
         return self.argv, self.stdin, self.shell, [_file_digest(name) for name in (*named, *self.files)]
 
+    def scripts(self) -> dict[str, bytes]:
+        """Return digests of `files`, and of any that its first two words name. Later words may name its outputs."""
+        texts = [part for word in self.argv for part in word if isinstance(part, str)]
+        first = (" ".join(texts).split() if self.shell else texts)[:2]
+        return {name: _file_digest(name) for name in (*first, *self.files) if os.path.isfile(name)}  # noqa: PTH113
+
     def _texts(self) -> list[str]:
         texts = [part for word in self.argv for part in word if isinstance(part, str)]
         if self.shell:

@@ -9,6 +9,7 @@ from types import CodeType
 from typing import Any
 
 from muster.graph import project
+from muster.graph.commands import Command
 from muster.graph.operators import Operator
 
 # By real path, the digest of each of the user's files as this process imported it.
@@ -16,7 +17,11 @@ _IMPORTED: dict[str, bytes] = {}
 
 
 class SourceChanged(Exception):
-    pass
+    def __init__(self, file: str) -> None:
+        super().__init__(
+            f"{file} is not what it was when this run was submitted, so a pure step's result cannot be kept. "
+            "Submit the run again, or undo the edit and retry it. With reuse off, a run does not check this."
+        )
 
 
 @dataclass(frozen=True)
@@ -26,20 +31,21 @@ class Keyed:
     operator: Operator
     sources: Mapping[str, bytes]
 
+    @classmethod
+    def of(cls, operator: Operator, sources: Mapping[str, bytes]) -> "Keyed":
+        return cls(operator, operator.scripts() if isinstance(operator, Command) else sources)
+
     def __call__(self, *values: Any) -> Any:
-        self._check()
+        self._check(self.operator.scripts() if isinstance(self.operator, Command) else _IMPORTED)
         result = self.operator(*values)
         # It may have imported more.
-        self._check()
+        self._check(_IMPORTED)
         return result
 
-    def _check(self) -> None:
-        for file, digest in [*_IMPORTED.items()]:
+    def _check(self, found: Mapping[str, bytes]) -> None:
+        for file, digest in [*found.items()]:
             if self.sources.get(file, digest) != digest:
-                raise SourceChanged(
-                    f"{file} is not what it was when this run was submitted, so a pure step's result cannot be kept. "
-                    "Submit the run again, or undo the edit and retry it. With reuse off, a run does not check this."
-                )
+                raise SourceChanged(file)
 
 
 def watch() -> None:

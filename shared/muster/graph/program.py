@@ -90,7 +90,7 @@ def _translate(
         if options is operator:
             step.once, step.retries, step.time_limit_ms = options.once, options.retries, duration_ms(options.time_limit)
             operator = options.function
-        pools.setdefault(options.needs, {})[node] = Keyed(operator, files) if node in keyed else operator
+        pools.setdefault(options.needs, {})[node] = Keyed.of(operator, files) if node in keyed else operator
     for sink in graph.sinks:
         (outputs := steps[dep := graph.get_sink_dependency(sink)].outputs).append(names.get(sink, sink))
         if len(outputs) > MOST_OUTPUTS:
