@@ -18,7 +18,7 @@ up: $(RUNNABLE)  ## Run a cluster on this machine; ARGS="--port 4333" passes opt
 	exec $(BIN)/muster up $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
 
 test-install: $(INSTALLED)  ## Run the main job from a built wheel and from a git URL; needs a package index
 	$(BIN)/pytest -m install $(ARGS)

@@ -98,6 +98,7 @@ async def test_a_service_that_is_down_costs_only_time_and_then_unavailable(lab):
 
 
 def test_the_blocking_twin_has_calls_errors_iterators_and_blocks_for_many_threads(shared_lab):
+    others = set(threading.enumerate())
     with muster.connect_blocking(shared_lab.admin) as cluster:
         start = cluster.keys.watch().revision
         with ThreadPoolExecutor(8) as pool:
@@ -110,7 +111,7 @@ def test_the_blocking_twin_has_calls_errors_iterators_and_blocks_for_many_thread
             assert cluster.leases.get(name="blocking").lease.token == held.token
         with pytest.raises(NotFound):
             cluster.leases.get(name="blocking")
-    assert "muster client" not in [thread.name for thread in threading.enumerate()]
+    assert "muster client" not in [thread.name for thread in set(threading.enumerate()) - others]
 
 
 def test_a_blocking_block_learns_that_its_lease_was_lost(shared_lab):

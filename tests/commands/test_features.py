@@ -166,6 +166,7 @@ def at_a_terminal(shop, *words):
 def test_a_shell_has_a_real_terminal_and_can_be_left_and_found_again(shop, monkeypatch):
     monkeypatch.setenv("SHELL", "/bin/sh")
     monkeypatch.setenv("PS1", "ready> ")
+    monkeypatch.setenv("COLUMNS", "7")
     with at_a_terminal(shop, "shell", *SMALL) as screen:
         screen.expect("ready> ")
         screen.type("kept=yes; stty size; sh -c 'echo $((6 * 7)); exec sleep 100'\r")

@@ -154,7 +154,7 @@ def test_a_lease_holds_a_limited_number_of_keys(store, monkeypatch):
 
 @pytest.mark.parametrize("verb", ["put", "delete"])
 def test_a_condition_on_the_revision_must_match(store, verb):
-    revision = store.call("keys.put", name="k", value=b"1", if_revision=0).revision
+    revision = store.call("keys.put", name="k", value=b"1", if_revision=0)["revision"]
     for wrong in 0, revision - 1, revision + 1:
         with pytest.raises(Conflict):
             store.call(f"keys.{verb}", name="k", if_revision=wrong)

@@ -4,7 +4,6 @@ import asyncio
 import os
 import re
 import secrets
-import shutil
 import signal
 import termios
 import tty
@@ -29,8 +28,9 @@ class Detached(Exception):
 
 
 def present_size() -> TerminalSize:
-    size = shutil.get_terminal_size()
-    return TerminalSize(rows=min(size.lines, 65535), columns=min(size.columns, 65535))
+    """Ask the terminal itself, since LINES and COLUMNS do not follow it."""
+    rows, columns = termios.tcgetwinsize(0) if os.isatty(0) else (0, 0)
+    return TerminalSize(rows=rows or 24, columns=columns or 80)
 
 
 async def pass_keys(follower: Follower) -> None:
