@@ -21,7 +21,7 @@ test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
 
 test-install: $(INSTALLED)  ## Run the main job from a built wheel and from a git URL; needs a package index
-	$(BIN)/pytest -m install $(ARGS)
+	$(BIN)/pytest -m install --numprocesses 2 tests/host/test_install.py $(ARGS)
 
 test-browser: $(INSTALLED)  ## Drive the dashboard in Chromium, which is fetched unless it is in CHROMIUM or on the PATH
 	command -v "$${CHROMIUM:-chromium-headless-shell}" || $(BIN)/playwright install --only-shell chromium

@@ -25,28 +25,29 @@ _RETRY_S = 0.5
 
 
 async def keep_accounts_current(runtime: Runtime[Registry]) -> None:
-    had_run = len(runtime.state.users) > 0
     builtins = accounts.read_logins(Layout(runtime.folder.parent).builtin_logins)
     runtime.propose(partial(users.record_builtins, builtins))
-    await _follow(runtime.folder, runtime.state.logins, runtime.saved, had_run=had_run)
+    await _follow(runtime.folder, runtime.state.logins, runtime.saved)
 
 
 async def keep_own_accounts_current(folder: Path, state: Logins) -> None:
     """A standby's duty, since each host's NATS reads a file of its own."""
-    await _follow(folder, state.logins, partial(asyncio.sleep, 0), had_run=True)
+    await _follow(folder, state.logins, partial(asyncio.sleep, 0))
 
 
-async def _follow(folder: Path, table: Table[Login], saved: Callable[[], Awaitable[None]], *, had_run: bool) -> None:
+async def _follow(folder: Path, table: Table[Login], saved: Callable[[], Awaitable[None]]) -> None:
     layout = Layout(folder.parent)
     builtins = accounts.read_logins(layout.builtin_logins)
     changed = asyncio.Event()
     table.observe(lambda _id, _old, _new: changed.set())
-    # An earlier run may have written the file, and died before NATS read it.
-    must_reload = had_run
+    # Requests can go astray during a reload, so a start makes one only if an earlier run died before its own.
+    unfinished = folder / "reloading"
+    must_reload = unfinished.exists()
     while True:
         changed.clear()
         logins = [*table.values(), *builtins]
         await saved()
+        unfinished.touch(0o600)
         must_reload |= await asyncio.to_thread(accounts.write, layout.accounts, logins)
         try:
             if must_reload:
@@ -56,6 +57,7 @@ async def _follow(folder: Path, table: Table[Login], saved: Callable[[], Awaitab
             await asyncio.sleep(_RETRY_S)
         else:
             must_reload = False
+            unfinished.unlink()
             await changed.wait()
 
 

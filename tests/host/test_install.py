@@ -46,7 +46,7 @@ def test_the_main_job_runs(source, repository, tmp_path):
     programs = tmp_path / "venv" / "bin"
     run(sys.executable, "-m", "venv", programs.parent, cwd=tmp_path)
     pinned = ["--constraint", repository / "requirements.lock"]
-    run(programs / "pip", "install", *pinned, source(repository, tmp_path), cwd=tmp_path)
+    run(programs / "pip", "install", "--no-compile", *pinned, source(repository, tmp_path), cwd=tmp_path)
     up = Up(tmp_path, [programs / "muster"], {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": ""})
     try:
         assert main_job(up.start().muster) == "42\n"

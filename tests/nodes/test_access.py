@@ -127,3 +127,18 @@ async def test_an_invite_is_traded_for_one_nodes_credentials_and_can_do_nothing_
 
     await cluster.invites.revoke(id=code.user.removeprefix("invite:"))
     assert shared_lab.run(*join, "--id", "gpu-2", "--data", tmp_path / "other").returncode == 77
+
+
+async def test_a_restart_of_the_registry_reloads_nats_only_if_a_reload_was_left_undone(lab):
+    marker = lab.layout.folder("nodes") / "reloading"
+    lab.start("nodes")
+    await lab.add_user("ada")
+    await eventually(lambda: not marker.exists())
+    before = lab.log("nats").count("Reloaded server configuration")
+    lab.restart("nodes")
+    await eventually(lambda: not marker.exists())
+    lab.kill("nodes")
+    marker.touch()
+    lab.start("nodes")
+    await eventually(lambda: not marker.exists())
+    assert lab.log("nats").count("Reloaded server configuration") == before + 2
