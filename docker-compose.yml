@@ -137,7 +137,7 @@ services:
   # Runs the admin's work, inside this container.
   agent:
     <<: *part
-    command: [agent, --data, /data, --local]
+    command: [agent, --data, /data, --local, --work-dir, /work/.muster]
     init: true
     tmpfs: ["/tmp:exec"]
     # Work cannot outlive the container, so the agent ends it and reports that.
