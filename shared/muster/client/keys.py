@@ -1,9 +1,15 @@
 """One key at a time. Calls made in the same turn of the event loop still travel as one request."""
 
+from functools import cached_property
+
+from muster.client import requests
 from muster.client.calls.keys import KeysCalls
-from muster.client.results import only_result
+from muster.client.merging import Merger
+from muster.client.results import checked, only_result
 from muster.proto.common_pb2 import BatchReply
-from muster.proto.keys_pb2 import GetKeysReply, Key, PutKeysReply
+from muster.proto.keys_pb2 import GetKeysReply, Key, PutKeysRequest
+
+_put_request = requests.builder(PutKeysRequest)
 
 
 class Keys(KeysCalls):
@@ -22,7 +28,7 @@ class Keys(KeysCalls):
         item["value"] = value
         if lease_token:
             item["lease_token"] = lease_token
-        revision: int = only_result(await self._call("put", PutKeysReply, {"keys": [item]})).revision
+        revision: int = checked(await self._single_puts.submit(_put_request({"keys": [item]}))).revision
         return revision
 
     async def get_one(self, name: str, *, namespace: str = "") -> Key | None:
@@ -35,6 +41,10 @@ class Keys(KeysCalls):
     ) -> None:
         """Delete a key, if it is there."""
         only_result(await self._call("delete", BatchReply, {"keys": [_item(name, namespace, if_revision, if_token)]}))
+
+    @cached_property
+    def _single_puts(self) -> Merger:
+        return Merger(self._link, self._collection.endpoints["put"], is_bare=True)
 
     def id_of(self, record: Key) -> str:
         return record.name

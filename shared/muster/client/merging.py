@@ -23,7 +23,9 @@ _Part = tuple[bytes, int, asyncio.Future[Any]]
 
 
 class Merger:
-    def __init__(self, link: Link, endpoint: Endpoint) -> None:
+    def __init__(self, link: Link, endpoint: Endpoint, *, is_bare: bool = False) -> None:
+        """A bare merger takes requests of one item, and answers each with that item's result instead of a reply."""
+        self._is_bare = is_bare
         self._link = link
         self._endpoint = endpoint
         self._items = first_field(endpoint.request).name
@@ -75,6 +77,11 @@ class Merger:
                         reply.set_exception(error)
 
     def _share_out(self, merged: Any, parts: list[_Part]) -> None:
+        if self._is_bare:
+            for (_body, _count, reply), result in zip(parts, getattr(merged, self._results)[:], strict=True):
+                if not reply.done():
+                    reply.set_result(result)
+            return
         if len(parts) == 1:
             if not parts[0][2].done():
                 parts[0][2].set_result(merged)

@@ -85,7 +85,9 @@ class Archive:
         """Take note of a saved commit."""
         unfolded = self._unfolded
         for table, id, _kind, record, _detail, removes in row.changes:
-            unfolded[table].note(id, None if removes else record)
+            unfolded[table].records[id] = None if removes else record
+        for backlog in unfolded.values():
+            backlog.sort_some()
         self._revision = row.revision
         self._log_bytes += size
         self._unfolded_bytes += size

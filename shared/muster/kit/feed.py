@@ -2,7 +2,7 @@
 
 import asyncio
 from bisect import bisect_right
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -106,6 +106,8 @@ class Feed:
         self._store = store
         self._archive = archive
         self._revision = revision
+        # No table has changed since its revision here, so a watch on a quiet one reads nothing of a busy one's.
+        self._changed: defaultdict[str, int] = defaultdict(lambda: revision)
         self._tail: deque[LogRow] = deque()
         self._tail_sizes: deque[int] = deque()
         self._tail_bytes = 0
@@ -128,9 +130,10 @@ class Feed:
         ):
             self._tail.popleft()
             self._tail_bytes -= self._tail_sizes.popleft()
-        for table, waiters in self._waiters.items():
-            if waiters and (ids := {change[1] for change in row.changes if change[0] == table}):
-                waiters.wake(ids, row.start)
+        for table in row.tables():
+            self._changed[table] = row.revision
+            if waiters := self._waiters.get(table):
+                waiters.wake({change[1] for change in row.changes if change[0] == table}, row.start)
 
     async def watch(self, collection: Collection, view: View, _runtime: Runtime[Any], request: Any, call: Call) -> Any:
         query = _Query(collection, view, request, call)
@@ -141,6 +144,8 @@ class Feed:
         loop = asyncio.get_running_loop()
         deadline = loop.time() + request.wait_ms / 1000
         while not query.reply.events:
+            if after >= max(self._changed[query.table], self._archive.trimmed):
+                after = self._revision
             if after < self._revision:
                 after = await self._read(query, after)
             elif loop.time() < deadline:

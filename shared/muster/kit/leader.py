@@ -51,14 +51,14 @@ class Leader:
         """Return whether no other host can have taken over, so that what we hold in memory is not stale."""
         return lease_clock_s() - self._renewed_s < _TRUSTED_S
 
-    async def append(self, commit: Commit, *, is_lone: bool = False) -> None:
+    async def append(self, commit: Commit) -> None:
         async with self._turn:
-            await self._append(commit, is_lone)
+            await self._append(commit)
 
     async def renew(self) -> None:
         """Append a commit that changes nothing."""
         async with self._turn:
-            await self._append(Commit(self._place.revision, self._place.serial, now_ms(), b"", b""), is_lone=False)
+            await self._append(Commit(self._place.revision, self._place.serial, now_ms(), b"", b""))
 
     async def run(self) -> None:
         while True:
@@ -67,7 +67,7 @@ class Leader:
             else:
                 await self.renew()
 
-    async def _append(self, commit: Commit, is_lone: bool) -> None:
+    async def _append(self, commit: Commit) -> None:
         whole = store_pb2.Commit(**commit._asdict(), previous=self._place.checksum).SerializeToString()
         for offset in range(0, len(whole), _PART_BYTES):
             sent_s, part = lease_clock_s(), whole[offset : offset + _PART_BYTES]
@@ -76,4 +76,4 @@ class Leader:
             self._last_sequence += 1
             self._renewed_s = sent_s
         self._place = Place(self._last_sequence, commit.revision, commit.serial, digest(whole))
-        await self._store.append(commit, self._place, is_lone=is_lone)
+        await self._store.append(commit, self._place)

@@ -1,8 +1,9 @@
 """Publishes saved events for plain subscribers: as JSON, redacted, and with no promise of delivery."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import chain, islice
 from typing import Any
 
 import orjson
@@ -21,7 +22,7 @@ _WORTH_ASKING = 32
 # While nobody is, asking once for several commits will do.
 _UNHEARD_PAUSE_S = 0.02
 _EVENTS_AT_A_TIME = 1000
-_GATHER_S = 0.002
+_GATHER_S = 0.01
 
 
 class Publisher:
@@ -42,9 +43,8 @@ class Publisher:
             await asyncio.sleep(_GATHER_S)
             self._noted.clear()
             rows, self._rows = self._rows, []
-            tables = {change[0] for row in rows for change in row.changes}
-            for name in tables & self._outlets.keys():
-                changes = [at for row in rows for at in enumerate(row.changes, row.start + 1) if at[1][0] == name]
+            for name in {table for row in rows for table in row.tables()} & self._outlets.keys():
+                changes = (at for row in rows for at in enumerate(row.changes, row.start + 1) if at[1][0] == name)
                 await self._outlets[name].publish(changes)
 
 
@@ -56,15 +56,15 @@ class _Outlet:
         self._collection = collection
         self._write = _event_writer(collection, view)
 
-    async def publish(self, changes: list[tuple[int, Change]]) -> None:
-        if self._collection.bulk and len(changes) >= _WORTH_ASKING:
-            # The first event is the question. Whoever subscribed before these were saved receives it.
-            if not await self._is_heard(changes[0]):
-                await asyncio.sleep(_UNHEARD_PAUSE_S)
-                return
-            del changes[0]
-        for start in range(0, len(changes), _EVENTS_AT_A_TIME):
-            self._send([self._write(*change) for change in changes[start : start + _EVENTS_AT_A_TIME]])
+    async def publish(self, changes: Iterator[tuple[int, Change]]) -> None:
+        some = list(islice(changes, _WORTH_ASKING))
+        # The first event is the question. Whoever subscribed before these were saved receives it.
+        if self._collection.bulk and len(some) == _WORTH_ASKING and not await self._is_heard(some.pop(0)):
+            await asyncio.sleep(_UNHEARD_PAUSE_S)
+            return
+        changes = chain(some, changes)
+        while some := list(islice(changes, _EVENTS_AT_A_TIME)):
+            self._send([self._write(*change) for change in some])
             await asyncio.sleep(0)
 
     async def _is_heard(self, change: tuple[int, Change]) -> bool:

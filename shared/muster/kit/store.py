@@ -10,6 +10,7 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from importlib.resources import files
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -30,7 +31,7 @@ _PLACE = """SELECT sequence,
     checksum FROM place"""
 _COMMIT = "(?, ?, ?, ?, ?, ?, ?)"
 _SCRATCH = ".copy-"
-_QUICK_S = 0.005
+_QUICK_S, _SMALL_BYTES = 0.005, 256 * limits.KIB
 _LOAD_ROWS = 20_000
 _ROWS_AT_A_TIME, _BYTES_AT_A_TIME = 1000, limits.MIB
 
@@ -66,6 +67,9 @@ class LogRow(NamedTuple):
     def start(self) -> int:
         """The revision before this row's first."""
         return self.revision - len(self.changes)
+
+    def tables(self) -> set[str]:
+        return set(map(itemgetter(0), self.changes))
 
 
 def pack_changes(changes: list[Change]) -> bytes:
@@ -113,15 +117,15 @@ class Store:
                     fix="Check the disk, and that no other program has it open. Nothing unsaved was acknowledged.",
                 ) from None
 
-    async def append(self, commit: Commit, place: Place = _UNREPLICATED, *, is_lone: bool = False) -> None:
+    async def append(self, commit: Commit, place: Place = _UNREPLICATED) -> None:
         """Return once the commit is on disk. After an error nothing is known, and the service must exit.
 
-        On a quick disk the trip to SQLite's thread and back takes as long as the fsync. A lone commit has no other
-        work to overlap with, so it is spared the trip.
+        On a quick disk a small commit is done sooner than its trip to SQLite's thread and back, which also has the two
+        threads contend for the GIL. So it is made right here, while the next requests gather in the socket.
         """
         sql, row = f"INSERT INTO commits VALUES {_COMMIT}", (*commit, place.sequence, place.checksum)
         began = time.monotonic()
-        if is_lone and self._is_disk_quick and not self._writes_under_way:
+        if self._is_disk_quick and len(commit.changes) < _SMALL_BYTES and not self._writes_under_way:
             self._direct.execute(sql, row)
         else:
             await self._write(sql, *row)
