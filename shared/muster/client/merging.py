@@ -52,10 +52,11 @@ class Merger:
     def _flush(self) -> None:
         if self._parts:
             parts, self._parts, self._count, self._size = self._parts, [], 0, 0
-            task = self._loop.create_task(self._deliver(self._send(parts), parts))
+            sent = self._send(parts)
+            self._link.bus.send_now()
+            task = self._loop.create_task(self._deliver(sent, parts))
             self._sending.add(task)
             task.add_done_callback(self._sending.discard)
-            self._link.bus.send_now()
 
     def _send(self, parts: list[_Part]) -> Awaitable[Any]:
         # Serialised messages, joined, are one message with their lists joined.

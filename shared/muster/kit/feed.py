@@ -3,8 +3,6 @@
 import asyncio
 from bisect import bisect_right
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from operator import attrgetter
 from time import monotonic
@@ -77,21 +75,24 @@ class _Waiters:
     def __bool__(self) -> bool:
         return bool(self._by_id or self._by_prefix)
 
-    @contextmanager
-    def waiting(self, query: _Query, woken: asyncio.Future[int]) -> Iterator[None]:
-        index, keys = (self._by_id, query.ids) if query.ids else (self._by_prefix, {query.prefix})
-        length = Counter(() if query.ids else [len(query.prefix)])
-        self._prefix_lengths += length
+    def add(self, query: _Query, woken: asyncio.Future[int]) -> None:
+        index, keys = self._place_of(query)
+        if not query.ids:
+            self._prefix_lengths[len(query.prefix)] += 1
         for key in keys:
             index.setdefault(key, set()).add(woken)
-        try:
-            yield
-        finally:
-            self._prefix_lengths -= length
-            for key in keys:
-                index[key].remove(woken)
-                if not index[key]:
-                    del index[key]
+
+    def remove(self, query: _Query, woken: asyncio.Future[int]) -> None:
+        index, keys = self._place_of(query)
+        if not query.ids:
+            self._prefix_lengths -= Counter([len(query.prefix)])
+        for key in keys:
+            index[key].remove(woken)
+            if not index[key]:
+                del index[key]
+
+    def _place_of(self, query: _Query) -> tuple[dict[str, set[asyncio.Future[int]]], set[str]]:
+        return (self._by_id, query.ids) if query.ids else (self._by_prefix, {query.prefix})
 
     def wake(self, ids: set[str], revision: int) -> None:
         prefixes = {id[:length] for length in self._prefix_lengths for id in ids}
@@ -111,7 +112,7 @@ class Feed:
         self._tail: deque[LogRow] = deque()
         self._tail_sizes: deque[int] = deque()
         self._tail_bytes = 0
-        self._waiters: dict[str, _Waiters] = {}
+        self._waiters: defaultdict[str, _Waiters] = defaultdict(_Waiters)
         self._lag, self._lag_ends_s = 0, 0.0
 
     @property
@@ -188,11 +189,14 @@ class Feed:
         loop = asyncio.get_running_loop()
         woken: asyncio.Future[int] = loop.create_future()
         timer = loop.call_at(deadline, lambda: _resolve(woken, self._revision))
+        waiters = self._waiters[query.table]
+        waiters.add(query, woken)
         try:
-            with self._waiters.setdefault(query.table, _Waiters()).waiting(query, woken):
-                return await woken
+            return await woken
         finally:
-            timer.cancel()
+            # Later, so that the reply leaves first.
+            loop.call_soon(timer.cancel)
+            loop.call_soon(waiters.remove, query, woken)
 
 
 def _resolve(woken: asyncio.Future[int], revision: int) -> None:
