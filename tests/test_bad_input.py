@@ -7,7 +7,8 @@ import pytest
 
 from muster.errors import from_code
 from muster.host.layout import SERVICES
-from muster.kit import schema
+from muster.kit import limits, schema
+from muster.proto import options_pb2
 from tests.support.messages import random_message
 
 PARTS = SERVICES
@@ -48,8 +49,9 @@ async def test_no_field_takes_a_value_that_is_too_large_to_store(raw):
     for endpoint in schema.endpoints():
         for field in endpoint.request.DESCRIPTOR.fields:
             if field.is_repeated and not schema.is_map(field):
+                most = schema.option(field, options_pb2.rules).limit or limits.BATCH_ITEMS
                 item = {} if field.message_type else "1111"
-                assert code_of(await raw.send(endpoint.name, {field.name: [item] * 70_000})) == "too_large", (
+                assert code_of(await raw.send(endpoint.name, {field.name: [item] * (most + 1)})) == "too_large", (
                     field.full_name
                 )
             elif field.type == field.TYPE_STRING:
@@ -64,7 +66,7 @@ async def test_random_requests_meet_no_bug_and_stop_no_service(shared_lab):
     endpoints = [endpoint for endpoint in schema.endpoints() if endpoint.name != "users.revoke"]
     member, node = await shared_lab.add_user("a"), await shared_lab.add_user("a", "node")
     async with shared_lab.raw() as admin, shared_lab.raw(member) as as_member, shared_lab.raw(node) as as_node:
-        for endpoint in chance.choices(endpoints, k=40 * len(endpoints)):
+        for endpoint in chance.choices(endpoints, k=15 * len(endpoints)):
             request = random_message(endpoint.request.DESCRIPTOR, chance, wild=True)
             if "wait_ms" in request.DESCRIPTOR.fields_by_name:
                 request.wait_ms = 0

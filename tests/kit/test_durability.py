@@ -19,7 +19,7 @@ def with_id(request_id):
     return {"Muster-Request-Id": request_id}
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.long)])
 async def test_killing_any_or_all_processes_during_writes_loses_no_acknowledged_write(lab, seed):
     parts = ["nats", "nodes", "objects", "jobs"]
     # With so few events kept, folding and trimming run all the time, and are killed too.

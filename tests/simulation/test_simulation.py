@@ -24,6 +24,7 @@ def test_the_invariants_hold_and_a_seed_replays_its_run(simulate):
 
 
 def test_a_fault_put_in_on_purpose_is_caught_and_its_seed_is_named(simulate):
-    done = simulate("--seed", 1, "--seconds", 30, "--sabotage")
+    # Not every run loses the reply to a put, and which do changes with the code. It stops at the first that fails.
+    done = simulate("--seed", 1, "--runs", 20, "--seconds", 30, "--sabotage")
     assert "not linearizable" in done.stderr
-    assert "--seed 1 " in done.stderr
+    assert f"--seed {len(done.stdout.splitlines()) + 1} " in done.stderr
