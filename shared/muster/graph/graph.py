@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Mapping
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any
 
 # Its trie is hidden from the garbage collector, which would otherwise make large graphs ever slower to build.
@@ -38,6 +39,11 @@ class Graph:
     @cached_property
     def sinks(self) -> frozenset[SinkId]:
         return frozenset(self._sinks)
+
+    @cached_property
+    def dependencies(self) -> Mapping[NodeId, tuple[Dependency, ...]]:
+        """Every node's, for walks over the whole graph, which would spend most of their time in the trie."""
+        return MappingProxyType({node: deps for node, (_op, deps) in self._nodes.items()})
 
     def get_operator(self, node: NodeId) -> Operator:
         return self._node(node)[0]

@@ -12,15 +12,15 @@ if TYPE_CHECKING:
 
 def edges(graph: "Graph") -> Iterator[tuple[Dependency, NodeId | SinkId]]:
     """Yield each dependency with the node or sink that has it."""
-    for node in graph.nodes:
-        for dep in graph.get_dependencies(node):
+    for node, deps in graph.dependencies.items():
+        for dep in deps:
             yield dep, node
     for sink in graph.sinks:
         yield graph.get_sink_dependency(sink), sink
 
 
 def refuse_dangling(graph: "Graph", what: str) -> None:
-    known = graph.nodes | graph.sources
+    known = graph.dependencies.keys() | graph.sources
     if dangling := sorted(f"{graph.describe(user)} depends on {dep}" for dep, user in edges(graph) if dep not in known):
         raise GraphError(
             f"{what} has dangling edges to what has been removed: {some(dangling)}",
@@ -30,9 +30,12 @@ def refuse_dangling(graph: "Graph", what: str) -> None:
 
 def topological(graph: "Graph") -> tuple[NodeId, ...]:
     done: dict[NodeId, None] = {}
-    for start in oldest_first(graph.nodes):
+    dependencies = graph.dependencies
+    for start in oldest_first(dependencies):
+        if all(map(done.__contains__, dependencies[start])):
+            done[start] = None
         # The nodes on the way down from `start`, each with the dependencies that it has yet to visit.
-        path = {} if start in done else {start: iter(graph.get_dependencies(start))}
+        path = {} if start in done else {start: iter(dependencies[start])}
         while path:
             node, remaining = path.popitem()
             for dep in remaining:
@@ -40,7 +43,7 @@ def topological(graph: "Graph") -> tuple[NodeId, ...]:
                     path[node] = remaining
                     if dep in path:
                         raise _cycle(graph, [*path][[*path].index(dep) :])
-                    path[dep] = iter(graph.get_dependencies(dep))
+                    path[dep] = iter(dependencies[dep])
                     break
             else:
                 done[node] = None
