@@ -28,7 +28,7 @@ test-browser: $(INSTALLED)  ## Drive the dashboard in Chromium, which is fetched
 	$(BIN)/pytest -m browser --numprocesses 2 tests/dashboard $(ARGS)
 
 test-docker: $(INSTALLED)  ## Run the tests that need a Docker engine, docker-compose.yml's among them
-	$(BIN)/pytest -m docker --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -m 'docker and not long' $(ARGS)
 
 test-long: $(INSTALLED)  ## Run the tests that take too long for every change
 	$(BIN)/pytest -m long $(ARGS)

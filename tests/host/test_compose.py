@@ -88,6 +88,7 @@ def test_a_health_check_fails_when_its_service_is_silent(stack):
         succeeded(compose("unpause", "objects"))
 
 
+@pytest.mark.long
 def test_credentials_and_records_outlive_the_containers(stack):
     succeeded(cli("user", "add", "grace", "--output", "/data/contexts/grace.json"))
     succeeded(compose("down"))
